@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.part_views import DEFECTS, JOINTS, POSES, Part, write_folder
-from dense_armor_ros.monitor.inspector import Inspector
-from dense_armor_ros.vision.patch_memory import PatchMemory
+from dense_armor_ros.inspection.inspector import Inspector
+from dense_armor_ros.vision.patches.patch_memory import PatchMemory
 
 TARGET = 0.95
 WITH_POSE, ANYWHERE, BY_PLACE = "with the pose", "no pose, a patch may match anywhere", "no pose, by place"

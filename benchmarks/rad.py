@@ -17,7 +17,7 @@ from sklearn.metrics import roc_auc_score
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.frames.folder import image_files, read_image
 from dense_armor_ros.frames.frame import resize, to_gray
-from dense_armor_ros.vision.patch_memory import PatchMemory
+from dense_armor_ros.vision.patches.patch_memory import PatchMemory
 
 _MAP_WIDTH = 300  # wider maps are compared at this width, to bound the memory
 

@@ -18,7 +18,7 @@ import cv2
 import numpy as np
 
 from benchmarks.live.scene import FPS, Scene
-from dense_armor_ros.monitor.model import Model
+from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.monitor import Monitor
 from dense_armor_ros.recordings.cell.script import SimulatedCell
 

@@ -12,10 +12,10 @@ import numpy as np
 
 from benchmarks.speed import SIZES, Row
 from benchmarks.speed.clip import real_frames
-from dense_armor_ros.recordings.bag_writer import writing_bag
-from dense_armor_ros.recordings.cdr import Writer
-from dense_armor_ros.recordings.messages import Header, joint_state_message, jpeg_message
-from dense_armor_ros.recordings.topics import COMPRESSED_IMAGE, JOINT_STATE
+from dense_armor_ros.messages.cdr import Writer
+from dense_armor_ros.messages.standard import Header, joint_state_message, jpeg_message
+from dense_armor_ros.messages.topics import COMPRESSED_IMAGE, JOINT_STATE
+from dense_armor_ros.recordings.bags.writer import writing_bag
 
 FPS, JOINT_RATE = 30, 1000
 EPOCH = 1_700_000_000

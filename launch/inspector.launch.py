@@ -5,9 +5,9 @@ from pathlib import Path
 from launch.actions import DeclareLaunchArgument, OpaqueFunction
 from launch_ros.actions import Node
 
-from dense_armor_ros.monitor.inspector_settings import InspectorSettings
-from dense_armor_ros.monitor.parameters import describe
-from dense_armor_ros.nodes.inspector_settings import InspectorNodeSettings
+from dense_armor_ros.inspection.settings import InspectorSettings
+from dense_armor_ros.nodes.inspector.settings import InspectorNodeSettings
+from dense_armor_ros.parameters.definition import describe
 from launch import Action, LaunchContext, LaunchDescription
 
 ARGUMENTS = {

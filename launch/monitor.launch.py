@@ -7,9 +7,9 @@ from ament_index_python.packages import get_package_share_directory
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable
 from launch_ros.actions import Node
 
-from dense_armor_ros.monitor.parameters import describe
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.nodes.settings import NodeSettings
+from dense_armor_ros.parameters.definition import describe
 from launch import Action, LaunchContext, LaunchDescription
 
 CONFIG = Path(get_package_share_directory("dense_armor_ros"), "config")

@@ -12,8 +12,8 @@ from launch.actions import (
 )
 from launch_ros.actions import Node
 
-from dense_armor_ros.monitor.parameters import describe
 from dense_armor_ros.nodes.settings import PlayerSettings
+from dense_armor_ros.parameters.definition import describe
 from launch import Action, LaunchContext, LaunchDescription
 
 SHARE = Path(get_package_share_directory("dense_armor_ros"))

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.accuracy import Row
 from dense_armor_ros.frames.video_file import VideoFileStream
-from dense_armor_ros.vision.motion_mask import MotionMask
+from dense_armor_ros.vision.motion.motion_mask import MotionMask
 
 
 def f_measure(video: Path, gray: bool) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.accuracy import Row
 from dense_armor_ros.frames.folder import read_image
-from dense_armor_ros.vision.dense_flow import DenseFlow
+from dense_armor_ros.vision.motion.dense_flow import DenseFlow
 
 
 def end_point_error(flow: DenseFlow, pair: Path) -> float:

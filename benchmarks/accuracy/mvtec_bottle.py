@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.accuracy import Row
 from benchmarks.rad import evaluate
-from dense_armor_ros.vision.patch_memory import PatchMemory
+from dense_armor_ros.vision.patches.patch_memory import PatchMemory
 
 TARGETS = {"image AUROC": 0.995, "pixel AUROC": 0.96, "good parts passed": 0.95, "bad parts stopped": 0.9}
 

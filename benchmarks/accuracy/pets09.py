@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.accuracy import Row
 from benchmarks.accuracy._clear_mot import ClearMot
 from dense_armor_ros.frames.video_file import VideoFileStream
-from dense_armor_ros.vision.tracker import MovingObjectTracker
+from dense_armor_ros.vision.tracking.tracker import MovingObjectTracker
 
 
 def measure(data: Path) -> Iterator[Row]:

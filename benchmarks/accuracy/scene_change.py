@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.accuracy import Row
 from dense_armor_ros.frames.frame import resize
 from dense_armor_ros.frames.video_file import VideoFileStream
-from dense_armor_ros.vision.scene_change import SceneChange
+from dense_armor_ros.vision.motion.scene_change import SceneChange
 
 VIDEOS = ("cdnet/highway.mp4", "cdnet/pedestrians.mp4", "pets09/vtest.avi", "ped2/test/01.mp4")
 SHOTS, SHOT_FRAMES = 200, 12

@@ -17,9 +17,9 @@ from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Float32
 
 from benchmarks.live.scene import FPS, JOINTS, Scene
-from dense_armor_ros.nodes.inlet import Inlet
+from dense_armor_ros.messages.standard import Header, image_message, joint_state_message, read_header
 from dense_armor_ros.nodes.loopback import loopback_environment
-from dense_armor_ros.recordings.messages import Header, image_message, joint_state_message, read_header
+from dense_armor_ros.nodes.subscription import PolledSubscription
 
 JOINT_RATE = 1000
 _DOMAIN = 39
@@ -67,9 +67,9 @@ class Rig:
         self._scene = scene
         self._camera = node.create_publisher(Image, "image", 10)
         self._joints = node.create_publisher(JointState, "joint_states", 10)
-        self._scores = Inlet(node, Float32, "dense_armor/score", 100, raw=False)
-        self._reports = Inlet(node, DiagnosticArray, "dense_armor/report", 100)
-        self._overlays = Inlet(node, Image, "dense_armor/overlay", 3) if overlay else None
+        self._scores = PolledSubscription(node, Float32, "dense_armor/score", 100, raw=False)
+        self._reports = PolledSubscription(node, DiagnosticArray, "dense_armor/report", 100)
+        self._overlays = PolledSubscription(node, Image, "dense_armor/overlay", 3) if overlay else None
         self._origin, self._epoch = time.monotonic(), time.time()
         self._tick = self._frame = 0
         self._sent: dict[Header, float] = {}

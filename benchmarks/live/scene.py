@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dense_armor_ros.monitor.learner import Learner
+from dense_armor_ros.monitor.training.learner import Learner
 
 FPS = 30
 EPOCH = 1.7e9

@@ -18,7 +18,7 @@ def main(argv: list[str]) -> int:
     options, ros_arguments = parse(parser, argv)
 
     def make_node() -> Any:
-        from dense_armor_ros.nodes.cell import CellNode
+        from dense_armor_ros.nodes.demo.cell import CellNode
 
         return CellNode(options.once)
 

@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from dense_armor_ros.atomic import replacing
 from dense_armor_ros.cli.main import Parser
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.monitor.parameters import describe
+from dense_armor_ros.files.atomic import replacing
 from dense_armor_ros.nodes.loopback import loopback_environment
 from dense_armor_ros.nodes.run import run
+from dense_armor_ros.parameters.definition import describe
 
 _DOMAINS = range(215, 233)  # valid on Linux, and far from the low numbers that robots use
 _PR_SET_PDEATHSIG = 1
@@ -48,7 +48,7 @@ def main(argv: list[str]) -> int:
         video = stack.enter_context(VideoWriter(options.output / "overlay.mp4"))
 
         def make_node() -> Any:
-            from dense_armor_ros.nodes.audience import Audience
+            from dense_armor_ros.nodes.demo.audience import Audience
 
             print(f"The monitor learns for {learn_seconds:g} s, then three things go wrong.", flush=True)
             commands = (

@@ -7,16 +7,16 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dense_armor_ros.atomic import replacing
 from dense_armor_ros.cli.console import Console
 from dense_armor_ros.cli.main import Parser, quiet_opencv
 from dense_armor_ros.cli.options import check_outputs, path
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.monitor.inspector_settings import InspectorSettings
-from dense_armor_ros.monitor.parameters import describe, from_values
+from dense_armor_ros.files.atomic import replacing
+from dense_armor_ros.inspection.settings import InspectorSettings
+from dense_armor_ros.parameters.definition import describe, from_values
 
 if TYPE_CHECKING:
-    from dense_armor_ros.monitor.inspector import Finding, Inspector
+    from dense_armor_ros.inspection.inspector import Finding, Inspector
     from dense_armor_ros.recordings.part_pictures import PartPicture
 
 
@@ -26,7 +26,7 @@ def main(argv: list[str]) -> int:
     given = {name: getattr(options, name, None) for name in describe(InspectorSettings)}
     settings = from_values(InspectorSettings, {name: value for name, value in given.items() if value})
 
-    from dense_armor_ros.monitor.inspector import Inspector
+    from dense_armor_ros.inspection.inspector import Inspector
     from dense_armor_ros.recordings.part_pictures import POSES_NAME, part_pictures
 
     inspector = Inspector.load(options.model, settings) if options.model else Inspector(settings)
@@ -96,7 +96,7 @@ def _learn(inspector: "Inspector", pictures: list["PartPicture"], output: Path, 
 def _score(
     inspector: "Inspector", pictures: list["PartPicture"], options: argparse.Namespace, console: Console
 ) -> int:
-    from dense_armor_ros.recordings.sheet import as_text
+    from dense_armor_ros.files.sheet import as_text
 
     counts = Counter(dict.fromkeys(("pass", "fail", "unknown"), 0))
     with ExitStack() as outputs:
@@ -126,7 +126,7 @@ def _check(inspector: "Inspector", picture: "PartPicture", overlay: Path | None)
     import cv2
 
     from dense_armor_ros.frames.folder import read_image
-    from dense_armor_ros.monitor.inspector import Finding
+    from dense_armor_ros.inspection.inspector import Finding
     from dense_armor_ros.render.finding_overlay import draw_finding
 
     try:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from dense_armor_ros.cli.node_command import node_parser, parse
-from dense_armor_ros.monitor.inspector_settings import InspectorSettings
-from dense_armor_ros.nodes.inspector_settings import InspectorNodeSettings
+from dense_armor_ros.inspection.settings import InspectorSettings
+from dense_armor_ros.nodes.inspector.settings import InspectorNodeSettings
 from dense_armor_ros.nodes.run import run
 
 
@@ -13,7 +13,7 @@ def main(argv: list[str]) -> int:
     _, ros_arguments = parse(node_parser("inspector", about, InspectorNodeSettings, InspectorSettings), argv)
 
     def make_node() -> Any:
-        from dense_armor_ros.nodes.inspector import InspectorNode
+        from dense_armor_ros.nodes.inspector.node import InspectorNode
 
         return InspectorNode()
 

@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
-from dense_armor_ros.atomic import replacing
 from dense_armor_ros.cli import options as shared
 from dense_armor_ros.cli.console import Console
 from dense_armor_ros.cli.main import Parser, quiet_opencv
+from dense_armor_ros.files.atomic import replacing
 
 
 def main(argv: list[str]) -> int:
@@ -33,10 +33,10 @@ def main(argv: list[str]) -> int:
 
 
 def _learn(options: argparse.Namespace, output: Path, console: Console) -> None:
-    from dense_armor_ros.monitor.learner import Learner
-    from dense_armor_ros.monitor.model import Model
+    from dense_armor_ros.monitor.model.model import Model
+    from dense_armor_ros.monitor.training.learner import Learner
     from dense_armor_ros.recordings.recording import check_exists, open_recording
-    from dense_armor_ros.recordings.replay import choice_for
+    from dense_armor_ros.replay.replay import choice_for
 
     for path in options.recordings:
         check_exists(path)

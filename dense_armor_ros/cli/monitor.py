@@ -13,7 +13,7 @@ def main(argv: list[str]) -> int:
     _, ros_arguments = parse(node_parser("monitor", about, NodeSettings, Settings), argv)
 
     def make_node() -> Any:
-        from dense_armor_ros.nodes.monitor import MonitorNode
+        from dense_armor_ros.nodes.monitor.node import MonitorNode
 
         return MonitorNode(ros_arguments)
 

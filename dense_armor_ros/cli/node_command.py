@@ -3,7 +3,7 @@
 import argparse
 
 from dense_armor_ros.cli.main import Parser
-from dense_armor_ros.monitor.parameters import describe
+from dense_armor_ros.parameters.definition import describe
 
 
 def node_parser(command: str, about: str, *settings: type) -> Parser:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.monitor.parameters import describe, from_values
-from dense_armor_ros.monitor.params_file import read_params_file
+from dense_armor_ros.messages.topics import TopicChoice
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.nodes.settings import NodeSettings
-from dense_armor_ros.recordings.topics import TopicChoice
+from dense_armor_ros.parameters.definition import describe, from_values
+from dense_armor_ros.parameters.file import read_params_file
 
 RECORDING_HELP = "a rosbag2 (folder, .mcap, .db3), a ROS 1 .bag, a video or an image folder"
 
@@ -106,7 +106,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
 
 def _is_recorded(file: Path, read: set[Path]) -> bool:
     from dense_armor_ros.frames.folder import IMAGE_SUFFIXES
-    from dense_armor_ros.recordings.bag import is_bag
+    from dense_armor_ros.recordings.bags.reader import is_bag
 
     try:
         return file.is_file() and (

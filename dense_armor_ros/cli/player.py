@@ -18,7 +18,7 @@ def main(argv: list[str]) -> int:
         parser.error("RECORDING is empty")
 
     def make_node() -> Any:
-        from dense_armor_ros.nodes.player import PlayerNode
+        from dense_armor_ros.nodes.player.node import PlayerNode
 
         return PlayerNode(options.recording)
 

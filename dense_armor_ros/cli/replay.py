@@ -5,7 +5,7 @@ import os
 
 from dense_armor_ros.cli import options as shared
 from dense_armor_ros.cli.main import Parser, quiet_opencv
-from dense_armor_ros.recordings.topics import BAG_TOPICS, OUTPUT_TYPES
+from dense_armor_ros.messages.topics import BAG_TOPICS, OUTPUT_TYPES
 
 
 def main(argv: list[str]) -> int:

@@ -7,15 +7,15 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from dense_armor_ros.atomic import replacing
 from dense_armor_ros.cli import options as shared
 from dense_armor_ros.cli.console import Console
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.monitor.model import Model
-from dense_armor_ros.recordings.outcome import STATUSES, Finding, Outcome
+from dense_armor_ros.files.atomic import replacing
+from dense_armor_ros.files.sheet import read_sheet
+from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.recordings.recording import Recording
-from dense_armor_ros.recordings.replay import Job, Listener, replay
-from dense_armor_ros.recordings.sheet import read_sheet
+from dense_armor_ros.replay.outcome import STATUSES, Finding, Outcome
+from dense_armor_ros.replay.replay import Job, Listener, replay
 
 _SUFFIXES = {"csv": ".csv", "report": ".html", "video": ".mp4", "bag": ""}
 
@@ -113,7 +113,7 @@ def _score_one(job: Job, console: Console) -> Outcome:
 
 
 def _score_many(jobs: list[Job], options: argparse.Namespace, console: Console) -> list[Outcome]:
-    from dense_armor_ros.recordings import fleet
+    from dense_armor_ros.replay import fleet
 
     if jobs[0].model:
         Model.load(jobs[0].model)  # a damaged model is one error, not one for each recording
@@ -141,7 +141,7 @@ def _score_many(jobs: list[Job], options: argparse.Namespace, console: Console) 
 
 
 def _write_totals(outcomes: list[Outcome], fresh: dict[str, Path], options: argparse.Namespace) -> None:
-    from dense_armor_ros.recordings import summary
+    from dense_armor_ros.replay import summary
 
     if "summary" in fresh:
         summary.write_summary(fresh["summary"], outcomes)

@@ -12,8 +12,8 @@ from dense_armor_ros.cli.main import Parser, quiet_opencv
 from dense_armor_ros.errors import InputError
 
 if TYPE_CHECKING:
-    from dense_armor_ros.monitor.model import Model
-    from dense_armor_ros.recordings.labelled_events import LabelledEvent
+    from dense_armor_ros.events.labelled import LabelledEvent
+    from dense_armor_ros.monitor.model.model import Model
 
 _ENOUGH_EVENTS = 5
 
@@ -41,9 +41,9 @@ def main(argv: list[str]) -> int:
 def _teach(options: argparse.Namespace, console: Console) -> None:
     import numpy as np
 
+    from dense_armor_ros.events.labelled import read_labelled
     from dense_armor_ros.monitor.labels import EventLabeller, cross_validate
-    from dense_armor_ros.monitor.model import Model
-    from dense_armor_ros.recordings.labelled_events import read_labelled
+    from dense_armor_ros.monitor.model.model import Model
 
     model, listed = Model.load(options.model), read_labelled(options.events)
     shared.check_outputs([options.output], [*options.events, *(event.recording for event in listed)])
@@ -64,10 +64,10 @@ def _replayed(
     events: list["LabelledEvent"], model: "Model", options: argparse.Namespace, console: Console
 ) -> list["LabelledEvent"]:
     """The events that the model raises again, each with its vectors."""
+    from dense_armor_ros.events.labelled import collect
     from dense_armor_ros.monitor.monitor import Monitor
-    from dense_armor_ros.recordings.labelled_events import collect
     from dense_armor_ros.recordings.recording import open_recording
-    from dense_armor_ros.recordings.replay import choice_for
+    from dense_armor_ros.replay.replay import choice_for
 
     settings = dataclasses.replace(shared.settings_from(options), mute=())
     choice = choice_for(model, shared.topic_choice(options))

@@ -7,16 +7,16 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from dense_armor_ros.fusion.lag_tracker import LagTracker
-from dense_armor_ros.fusion.lighting import drifted, no_light
-from dense_armor_ros.fusion.pose_memory import SIZE
-from dense_armor_ros.fusion.trail import LAGS, STEP_S, velocities
 from dense_armor_ros.monitor.channels import CHANNEL_NAMES, CHANNELS
 from dense_armor_ros.monitor.channels.moved import Moved, displacement
-from dense_armor_ros.monitor.expectation import Evidence, Expectation, Timing
-from dense_armor_ros.monitor.model import Model
-from dense_armor_ros.monitor.sample import Sample
-from dense_armor_ros.monitor.view import realigned
+from dense_armor_ros.monitor.inputs.preprocessor import realigned
+from dense_armor_ros.monitor.inputs.sample import Sample
+from dense_armor_ros.monitor.model.lag_tracker import LagTracker
+from dense_armor_ros.monitor.model.lighting import drifted, no_light
+from dense_armor_ros.monitor.model.model import Model
+from dense_armor_ros.monitor.model.observation import Evidence, ObservationModel, Timing
+from dense_armor_ros.monitor.model.pose_memory import SIZE
+from dense_armor_ros.sync.joint_window import LAGS, STEP_S, velocities
 
 CALM = 0.8  # only frames that score less than this are adapted to
 _MASK_SHARE = 0.8  # of the threshold: regions that score this much are in the mask
@@ -51,7 +51,7 @@ class Judge:
         """Judge only these pixels of the frames."""
         self._watched = watched
         learned_view = realigned(watched.view(np.uint8), self.model.realign, cv2.BORDER_CONSTANT).view(bool)
-        self._expectation = Expectation(self.model.samples, self.model.rig, learned_view)
+        self._expectation = ObservationModel(self.model.samples, self.model.rig, learned_view)
 
     def restart(self) -> None:
         """The next sample does not follow from the last."""

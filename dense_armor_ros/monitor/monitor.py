@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from dense_armor_ros.fusion.pose_memory import SIZE
-from dense_armor_ros.fusion.timeline import FrameTime
+from dense_armor_ros.monitor.inputs.regions import watched_area
+from dense_armor_ros.monitor.inputs.synchronizer import InputSynchronizer, JointInput
 from dense_armor_ros.monitor.labels import describe
-from dense_armor_ros.monitor.learner import Learner
-from dense_armor_ros.monitor.model import Model
-from dense_armor_ros.monitor.regions import watched_area
-from dense_armor_ros.monitor.senses import JointInput, Senses
+from dense_armor_ros.monitor.model.model import Model
+from dense_armor_ros.monitor.model.pose_memory import SIZE
 from dense_armor_ros.monitor.settings import Settings
-from dense_armor_ros.monitor.training import in_grey
+from dense_armor_ros.monitor.training.fit import in_grey
+from dense_armor_ros.monitor.training.learner import Learner
 from dense_armor_ros.monitor.verdict import Verdict
 from dense_armor_ros.monitor.watch import Watch
+from dense_armor_ros.sync.timeline import FrameTime
 
 
 class Monitor(JointInput):
@@ -30,7 +30,7 @@ class Monitor(JointInput):
     def __init__(self, model: Model | None = None, settings: Settings | None = None) -> None:
         self._settings = settings or Settings()
         self._watched = watched_area(self._settings.watch, self._settings.ignore, SIZE)
-        self._senses = Senses()
+        self._senses = InputSynchronizer()
         self._notes: list[str] = []
         self._dropped = 0
         self._any_frame, self._usable_at = False, math.inf

@@ -1,23 +1,8 @@
 """The monitor's settings: the one definition behind node parameters, options and their docs."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
-from dense_armor_ros.monitor.parameters import validate
-
-
-def setting(
-    default: Any,
-    about: str,
-    *,
-    limits: tuple[float, float] | None = None,
-    choices: tuple[str, ...] = (),
-    live: bool = False,
-) -> Any:
-    """Define one setting. `live` ones may change while the monitor runs."""
-    return field(
-        default=default, metadata={"about": about, "limits": limits, "choices": choices, "live": live}
-    )
+from dense_armor_ros.parameters.definition import setting, validate
 
 
 @dataclass(frozen=True)
@@ -69,6 +54,6 @@ class Settings:
     def __post_init__(self) -> None:
         validate(self)
         if self.watch or self.ignore:
-            from dense_armor_ros.monitor.regions import watched_area  # OpenCV would slow down --help
+            from dense_armor_ros.monitor.inputs.regions import watched_area  # OpenCV would slow down --help
 
             watched_area(self.watch, self.ignore, (80, 60))

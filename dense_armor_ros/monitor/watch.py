@@ -7,14 +7,14 @@ import cv2
 import numpy as np
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.fusion.timeline import FrameTime
 from dense_armor_ros.monitor.alarm import Alarm
+from dense_armor_ros.monitor.inputs.preprocessor import realigned
+from dense_armor_ros.monitor.inputs.synchronizer import InputSynchronizer
 from dense_armor_ros.monitor.judge import CALM, Judge, Judgement
-from dense_armor_ros.monitor.model import Model
-from dense_armor_ros.monitor.senses import Senses
+from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.monitor.verdict import Verdict
-from dense_armor_ros.monitor.view import realigned
+from dense_armor_ros.sync.timeline import FrameTime
 
 
 class OtherJoints(InputError):
@@ -22,7 +22,7 @@ class OtherJoints(InputError):
 
 
 class Watch:
-    def __init__(self, model: Model, watched: np.ndarray, senses: Senses) -> None:
+    def __init__(self, model: Model, watched: np.ndarray, senses: InputSynchronizer) -> None:
         self.judge = Judge(model, watched)
         self._senses, self._alarm = senses, Alarm()
         self._calm: Verdict | None = None  # the last verdict, if it gave no reason to look closer

@@ -9,8 +9,8 @@ from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescri
 from rclpy.node import Node
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.monitor.parameters import ROS_PARAMETERS, Parameter, describe, from_values
-from dense_armor_ros.monitor.params_file import read_params_file
+from dense_armor_ros.parameters.definition import ROS_PARAMETERS, Parameter, describe, from_values
+from dense_armor_ros.parameters.file import read_params_file
 
 T = TypeVar("T")
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
+from dense_armor_ros.messages.topics import ODOMETRY
 from dense_armor_ros.monitor.verdict import Verdict
-from dense_armor_ros.nodes.inlet import Inlet
-from dense_armor_ros.recordings.topics import ODOMETRY
+from dense_armor_ros.nodes.subscription import PolledSubscription
 
 _PERIOD = 1.0
 _DISCOVERY_SECONDS = 2.5  # until then, a publisher may exist that DDS has not found
@@ -17,12 +17,12 @@ _DISCOVERY_SECONDS = 2.5  # until then, a publisher may exist that DDS has not f
 class Health:
     """One status for the camera and one for each joint or odometry topic, once a second."""
 
-    def __init__(self, node: Node, image: Inlet, motion: Sequence[Inlet]) -> None:
+    def __init__(self, node: Node, image: PolledSubscription, motion: Sequence[PolledSubscription]) -> None:
         self._node, self._image, self._motion = node, image, motion
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self._started = self._reported = time.monotonic()
         self._counts = dict.fromkeys([image, *motion], 0)
-        self._said: dict[Inlet, str] = {}
+        self._said: dict[PolledSubscription, str] = {}
 
     def poll(
         self, verdict: Verdict | None, timeout: float, counts: Mapping[str, object], problem: str
@@ -61,7 +61,7 @@ class Health:
     def close(self) -> None:
         self._node.destroy_publisher(self._publisher)
 
-    def _level_of_silence(self, inlet: Inlet, verdict: Verdict | None) -> bytes:
+    def _level_of_silence(self, inlet: PolledSubscription, verdict: Verdict | None) -> bytes:
         if inlet is self._image or (verdict and verdict.cause == "no_joints"):
             return DiagnosticStatus.ERROR
         # Joints are optional, but learning without them is more often a wrong topic name than a choice.
@@ -69,7 +69,7 @@ class Health:
         missed = verdict and verdict.state == "learning" and inlet.type_name != ODOMETRY and not odometry
         return DiagnosticStatus.WARN if inlet.heard or missed else DiagnosticStatus.OK
 
-    def _log(self, inlet: Inlet, trouble: str) -> None:
+    def _log(self, inlet: PolledSubscription, trouble: str) -> None:
         if trouble == self._said.get(inlet, ""):
             return
         self._said[inlet] = trouble

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from dense_armor_ros.monitor.parameters import validate
-from dense_armor_ros.monitor.settings import setting
+from dense_armor_ros.parameters.definition import setting, validate
 
 
 @dataclass(frozen=True)

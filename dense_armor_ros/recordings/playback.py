@@ -13,11 +13,11 @@ from dense_armor_ros.frames.camera import CameraStream
 from dense_armor_ros.frames.frame import to_dtype
 from dense_armor_ros.frames.stream import VideoStream
 from dense_armor_ros.frames.video_file import VideoFileStream
-from dense_armor_ros.recordings.bag import is_bag, open_bag
-from dense_armor_ros.recordings.messages import Header, image_message, read_header, read_picture
-from dense_armor_ros.recordings.packing import compressed_message
+from dense_armor_ros.messages.packing import compressed_message
+from dense_armor_ros.messages.standard import Header, image_message, read_header, read_picture
+from dense_armor_ros.messages.topics import COMPRESSED_IMAGE, IMAGE, TopicChoice
+from dense_armor_ros.recordings.bags.reader import is_bag, open_bag
 from dense_armor_ros.recordings.recording import check_exists, frame_stream
-from dense_armor_ros.recordings.topics import COMPRESSED_IMAGE, IMAGE, TopicChoice
 
 
 class Played(NamedTuple):

@@ -10,11 +10,11 @@ import cv2
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.frames.encodings import Picture
+from dense_armor_ros.messages.decoder import ImageSample, MessageDecoder, Sink
+from dense_armor_ros.messages.standard import Header
+from dense_armor_ros.messages.topics import COMPRESSED_IMAGE, TopicChoice
 from dense_armor_ros.monitor.verdict import Verdict
-from dense_armor_ros.recordings.bag import Bag, is_bag, open_bag
-from dense_armor_ros.recordings.intake import Intake, Shot, Sink
-from dense_armor_ros.recordings.messages import Header
-from dense_armor_ros.recordings.topics import COMPRESSED_IMAGE, TopicChoice
+from dense_armor_ros.recordings.bags.reader import Bag, is_bag, open_bag
 
 if TYPE_CHECKING:
     from dense_armor_ros.frames.stream import VideoStream
@@ -30,7 +30,7 @@ class Step(NamedTuple):
     """One verdict on a recording."""
 
     verdict: Verdict
-    shot: Shot | None  # None where the verdict is on the camera's silence
+    shot: ImageSample | None  # None where the verdict is on the camera's silence
     arrival: float  # seconds on the recorder's clock
 
 
@@ -53,10 +53,10 @@ class Recording(ABC):
         """Why the recording may be partial. Complete once it is read."""
 
     @abstractmethod
-    def _moments(self, sink: Sink) -> Iterator[tuple[Shot | None, float]]:
+    def _moments(self, sink: Sink) -> Iterator[tuple[ImageSample | None, float]]:
         """Each image with its arrival, and None as time passes. Joints go to `sink` meanwhile."""
 
-    def shots(self, sink: Sink) -> Iterator[tuple[Shot, float]]:
+    def shots(self, sink: Sink) -> Iterator[tuple[ImageSample, float]]:
         """Each image with its arrival time. The joints before it have gone to `sink`."""
         return ((shot, arrival) for shot, arrival in self._checked(sink) if shot is not None)
 
@@ -67,7 +67,7 @@ class Recording(ABC):
             if verdict is not None:
                 yield Step(verdict, shot, arrival)
 
-    def _checked(self, sink: Sink) -> Iterator[tuple[Shot | None, float]]:
+    def _checked(self, sink: Sink) -> Iterator[tuple[ImageSample | None, float]]:
         decoded = False
         for shot, arrival in self._moments(sink):
             decoded |= shot is not None and shot.picture is not None
@@ -94,8 +94,8 @@ class _BagRecording(Recording):
     def problems(self) -> list[str]:
         return self._bag.problems
 
-    def _moments(self, sink: Sink) -> Iterator[tuple[Shot | None, float]]:
-        intake, image, odometry = Intake(sink), self._choice.image, self._choice.odometry
+    def _moments(self, sink: Sink) -> Iterator[tuple[ImageSample | None, float]]:
+        intake, image, odometry = MessageDecoder(sink), self._choice.image, self._choice.odometry
         compressed = self._bag.topics[image].type == COMPRESSED_IMAGE
         tick = None
         for nanoseconds, topic, data in self._bag.messages(self._choice.names):
@@ -134,14 +134,14 @@ class _FrameRecording(Recording):
         short = self.frames and 0 < self._passed < 0.95 * self.frames - 2
         return [f"it ends after {self._passed} of {self.frames} frames"] if short else []
 
-    def _moments(self, sink: Sink) -> Iterator[tuple[Shot | None, float]]:
+    def _moments(self, sink: Sink) -> Iterator[tuple[ImageSample | None, float]]:
         unreadable = 0
         for frame in self._stream:
             height, width = frame.array.shape[:2]
             self._passed += 1 + frame.dropped
             unreadable += not frame.array.size
             picture = Picture(frame.array, (width, height)) if frame.array.size else None
-            yield Shot(Header.at(frame.t, "camera"), picture), frame.t
+            yield ImageSample(Header.at(frame.t, "camera"), picture), frame.t
         if unreadable:
             self.notes.append(f"unreadable images: {unreadable}")
 

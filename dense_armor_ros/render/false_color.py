@@ -7,7 +7,7 @@ import numpy as np
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.frames.frame import to_gray
-from dense_armor_ros.vision.normalizer import FrameNormalizer, Limits, Stretch, valid_pixels
+from dense_armor_ros.vision.quality.normalizer import FrameNormalizer, Limits, Stretch, valid_pixels
 
 _COLORMAPS = {"turbo": cv2.COLORMAP_TURBO, "inferno": cv2.COLORMAP_INFERNO, "viridis": cv2.COLORMAP_VIRIDIS}
 _FONT = cv2.FONT_HERSHEY_SIMPLEX

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from dense_armor_ros.frames.frame import resize
-from dense_armor_ros.monitor.inspector import Finding
+from dense_armor_ros.inspection.inspector import Finding
 from dense_armor_ros.render.lettering import banner
 from dense_armor_ros.render.overlay import Overlay
 

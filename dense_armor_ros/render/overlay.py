@@ -11,7 +11,7 @@ import numpy as np
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.frames.frame import as_image, to_dtype, to_rgb
 from dense_armor_ros.render.lettering import WHITE, Color, banner, line_width, tag
-from dense_armor_ros.vision.track import Track
+from dense_armor_ros.vision.tracking.track import Track
 
 _FLOW_COLUMNS = 24
 _LEAST_ARROW = 1 / 160  # of the picture's width; shorter ones are noise

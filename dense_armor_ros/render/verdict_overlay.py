@@ -11,7 +11,7 @@ from dense_armor_ros.monitor.verdict import CAUSES, Verdict
 from dense_armor_ros.render.false_color import FalseColor
 from dense_armor_ros.render.lettering import WHITE, banner, line_height, line_width, tag, write
 from dense_armor_ros.render.overlay import Overlay
-from dense_armor_ros.vision.track import Track
+from dense_armor_ros.vision.tracking.track import Track
 
 STATE_COLORS = {
     "learning": (40, 100, 190),

@@ -8,8 +8,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from dense_armor_ros.atomic import replacing
 from dense_armor_ros.errors import InputError
+from dense_armor_ros.files.atomic import replacing
 from dense_armor_ros.frames.frame import as_image, resize, to_dtype, to_rgb, unwrap
 
 # Codecs that every build of OpenCV has.

@@ -11,7 +11,7 @@ from support import bags, cell_bags
 from support.cell_bags import bag, model
 from support.commands import refusal, run
 
-from dense_armor_ros.recordings.topics import COMPRESSED_IMAGE, IMAGE
+from dense_armor_ros.messages.topics import COMPRESSED_IMAGE, IMAGE
 
 NOISE = np.random.default_rng(0).bytes(5000)
 FOREIGN = {"empty.mcap": b"", "empty.mp4": b"", "noise.db3": NOISE, "noise.mp4": NOISE, "noise.bag": NOISE}

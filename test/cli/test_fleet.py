@@ -13,8 +13,8 @@ from support import bags, cell_bags
 from support.cell_bags import bag, model
 from support.commands import refusal, rows, run
 
-from dense_armor_ros.recordings.fleet import on_this_machine
-from dense_armor_ros.recordings.replay import Job
+from dense_armor_ros.replay.fleet import on_this_machine
+from dense_armor_ros.replay.replay import Job
 
 ODD_NAME = "=1+1 <b>&\x01"
 RANKING = [("covered", "alarm"), ("reach", "alarm"), ("stops", "blind"), ("bad.mcap", "error")]

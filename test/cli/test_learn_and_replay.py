@@ -13,9 +13,9 @@ from support import bags, cell_bags
 from support.cell_bags import bag, model
 from support.commands import refusal, rows, run
 
-from dense_armor_ros.monitor.model import Model
-from dense_armor_ros.recordings.messages import read_picture
-from dense_armor_ros.recordings.topics import BAG_TOPICS, IMAGE, JOINT_STATE
+from dense_armor_ros.messages.standard import read_picture
+from dense_armor_ros.messages.topics import BAG_TOPICS, IMAGE, JOINT_STATE
+from dense_armor_ros.monitor.model.model import Model
 
 FRAMES = 60  # of the short recording
 MOST_DELAY = 1.0  # seconds; the cell's faults take half of one to ease in

@@ -7,7 +7,7 @@ import pytest
 from support import bags, cell_bags, scenes
 from support.commands import refusal, rows, run
 
-from dense_armor_ros.monitor.model import Model
+from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.recordings.cell.script import Fault, SimulatedCell
 
 pytest.importorskip("sklearn")

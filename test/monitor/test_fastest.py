@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from dense_armor_ros.monitor.fastest import COUNT, fastest_points
+from dense_armor_ros.monitor.inputs.fastest import COUNT, fastest_points
 
 
 def texture(rng, height, width):

@@ -10,10 +10,10 @@ from support.scenes import cell, held, intruder
 from support.stories import LATENCY, deliver, learn, teach, traffic_for, watch
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.monitor.learner import Learner
-from dense_armor_ros.monitor.model import Model
+from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.monitor import Monitor
 from dense_armor_ros.monitor.settings import Settings
+from dense_armor_ros.monitor.training.learner import Learner
 
 
 def warnings(model):

@@ -8,7 +8,7 @@ from support.scenes import cell, intruder, knocked
 from support.stories import learn, watch
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.monitor.model import Model
+from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.monitor import Monitor
 
 

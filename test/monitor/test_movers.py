@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from support.pictures import exposed, texture, view, with_box
 
-from dense_armor_ros.monitor.movers import Movers
 from dense_armor_ros.monitor.verdict import Verdict
 from dense_armor_ros.recordings.cell.script import Fault, SimulatedCell
+from dense_armor_ros.render.movers import Movers
 
 WORLD = texture((240, 120))
 GROUND = view(WORLD, (80, 60))

@@ -11,7 +11,7 @@ import pytest
 from support.scenes import cell, intruder
 from support.stories import watch
 
-from dense_armor_ros.monitor.model import FORMAT_VERSION, Model
+from dense_armor_ros.monitor.model.model import FORMAT_VERSION, Model
 from dense_armor_ros.monitor.monitor import Monitor
 
 RELEASED = Path(__file__).parent / "released"

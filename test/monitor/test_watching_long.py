@@ -8,8 +8,8 @@ from support import scenes
 from support.scenes import cell, held, intruder, lit
 from support.stories import learn, teach, watch
 
-from dense_armor_ros.monitor.learner import Learner
 from dense_armor_ros.monitor.monitor import Monitor
+from dense_armor_ros.monitor.training.learner import Learner
 
 
 def slowed(scene, start, times):

@@ -10,12 +10,12 @@ from support.scenes import cell, covered, grey, intruder, knocked
 from support.stories import learn, teach, watch
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.monitor.camera import Camera
-from dense_armor_ros.monitor.learner import Learner
-from dense_armor_ros.monitor.model import Model
+from dense_armor_ros.monitor.inputs.camera import Camera
+from dense_armor_ros.monitor.inputs.synchronizer import InputSynchronizer
+from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.monitor import Monitor
-from dense_armor_ros.monitor.senses import Senses
 from dense_armor_ros.monitor.settings import Settings
+from dense_armor_ros.monitor.training.learner import Learner
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -136,7 +136,7 @@ def test_an_accepted_alarm_does_not_return_with_an_unreadable_frame(model):
 
 
 def test_a_restart_on_an_unreadable_frame_passes_to_the_next():
-    senses, image = Senses(), np.zeros((6, 8), np.uint8)
+    senses, image = InputSynchronizer(), np.zeros((6, 8), np.uint8)
     for step in range(10):
         senses.receive(image, 100 + step / 10, step / 10, False)
     restarts = [

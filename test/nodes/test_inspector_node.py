@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from benchmarks.part_views import JOINTS, Part
-from dense_armor_ros.monitor.inspector import Inspector
-from dense_armor_ros.recordings.messages import Header, image_message, joint_state_message, jpeg_message
+from dense_armor_ros.inspection.inspector import Inspector
+from dense_armor_ros.messages.standard import Header, image_message, joint_state_message, jpeg_message
 
 pytest.importorskip("rclpy")
 

@@ -15,7 +15,7 @@ from sensor_msgs.msg import CompressedImage, Image, JointState
 from std_msgs.msg import Bool, Float32
 from support.live import Robot, Watcher
 
-from dense_armor_ros.recordings.messages import Header, image_message, joint_state_message
+from dense_armor_ros.messages.standard import Header, image_message, joint_state_message
 
 CALM = ("watching", "")
 

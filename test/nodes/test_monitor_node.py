@@ -16,9 +16,9 @@ from std_msgs.msg import Bool, Float32
 from support.live import INTRUSION, SIZE, Robot, Watcher
 from visualization_msgs.msg import MarkerArray
 
-from dense_armor_ros.monitor.model import Model
+from dense_armor_ros.messages.standard import Header, image_message
+from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.recordings.cell.script import Fault
-from dense_armor_ros.recordings.messages import Header, image_message
 
 ALARM, CALM = ("alarm", "intrusion"), ("watching", "")
 

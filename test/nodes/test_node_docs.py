@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from dense_armor_ros.monitor.parameters import describe, from_values
-from dense_armor_ros.monitor.params_file import read_params_file
+from dense_armor_ros.messages.topics import OUTPUT_TYPES
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.nodes.settings import NodeSettings, PlayerSettings
-from dense_armor_ros.recordings.topics import OUTPUT_TYPES
+from dense_armor_ros.parameters.definition import describe, from_values
+from dense_armor_ros.parameters.file import read_params_file
 
 ROOT = Path(__file__).parents[2]
 PAGE = ROOT / "docs/node.md"

@@ -11,10 +11,10 @@ import pytest
 from support import bags
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.recordings.bag import is_bag, open_bag
-from dense_armor_ros.recordings.bag_writer import writing_bag
-from dense_armor_ros.recordings.storage import codecs
-from dense_armor_ros.recordings.topics import IMAGE, JOINT_STATE, Topic
+from dense_armor_ros.messages.topics import IMAGE, JOINT_STATE, Topic
+from dense_armor_ros.recordings.bags import codecs
+from dense_armor_ros.recordings.bags.reader import is_bag, open_bag
+from dense_armor_ros.recordings.bags.writer import writing_bag
 
 
 def make_messages(frames, side):

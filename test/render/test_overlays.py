@@ -10,7 +10,7 @@ from dense_armor_ros.frames.frame import Frame
 from dense_armor_ros.monitor.verdict import CAUSES, Verdict
 from dense_armor_ros.render.overlay import Overlay
 from dense_armor_ros.render.verdict_overlay import STATE_COLORS, VerdictOverlay
-from dense_armor_ros.vision.track import Track
+from dense_armor_ros.vision.tracking.track import Track
 
 BLACK = np.zeros((240, 320, 3), np.uint8)
 SEEN = np.zeros((60, 80, 3), np.uint8)

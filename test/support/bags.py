@@ -4,9 +4,9 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
+from dense_armor_ros.messages.standard import Header, joint_state_message, jpeg_message
+from dense_armor_ros.messages.topics import COMPRESSED_IMAGE, IMAGE, JOINT_STATE
 from dense_armor_ros.recordings.cell.kinematics import JOINT_NAMES
-from dense_armor_ros.recordings.messages import Header, joint_state_message, jpeg_message
-from dense_armor_ros.recordings.topics import COMPRESSED_IMAGE, IMAGE, JOINT_STATE
 
 TYPES = get_typestore(Stores.ROS2_JAZZY)
 EPOCH = 1_700_000_000

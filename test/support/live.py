@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dense_armor_ros.monitor.learner import Learner
+from dense_armor_ros.messages.standard import Header, image_message, joint_state_message, jpeg_message
+from dense_armor_ros.monitor.training.learner import Learner
 from dense_armor_ros.recordings.cell.kinematics import JOINT_NAMES
 from dense_armor_ros.recordings.cell.script import Fault, SimulatedCell
-from dense_armor_ros.recordings.messages import Header, image_message, joint_state_message, jpeg_message
 from support.traffic import EPOCH, merged, stream
 
 SIZE, FPS, JOINT_RATE, LATENCY = (320, 240), 15, 60, 0.02

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections import Counter
 
-from dense_armor_ros.monitor.learner import Learner
+from dense_armor_ros.monitor.training.learner import Learner
 from support.traffic import merged, stream
 
 LATENCY = 0.02

@@ -3,10 +3,10 @@ import pytest
 from support.pictures import exposed, texture, view, with_box
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.vision.alignment import estimate_shift, register
-from dense_armor_ros.vision.dense_flow import DenseFlow
-from dense_armor_ros.vision.global_motion import GlobalMotion
-from dense_armor_ros.vision.registration import Registration, Stabilizer
+from dense_armor_ros.vision.motion.alignment import estimate_shift, register
+from dense_armor_ros.vision.motion.dense_flow import DenseFlow
+from dense_armor_ros.vision.motion.global_motion import GlobalMotion
+from dense_armor_ros.vision.motion.registration import Registration, Stabilizer
 
 SIZE = (160, 120)
 WORLD = texture((320, 240))

@@ -3,9 +3,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.vision.kinematics import Kinematics
-from dense_armor_ros.vision.landmark_cleaner import LandmarkCleaner
-from dense_armor_ros.vision.landmarks import LandmarkStream
+from dense_armor_ros.vision.landmarks.cleaner import LandmarkCleaner
+from dense_armor_ros.vision.landmarks.kinematics import Kinematics
+from dense_armor_ros.vision.landmarks.stream import LandmarkStream
 
 TIMES = np.arange(200) / 30
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from support.pictures import exposed, texture, view, with_box
 
-from dense_armor_ros.vision.motion_mask import MotionMask
+from dense_armor_ros.vision.motion.motion_mask import MotionMask
 
 SIZE = (160, 120)
 WORLD = texture((480, 240))

@@ -3,11 +3,11 @@ import pytest
 from support.pictures import exposed, texture, view, with_box
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.vision.difference_image import DifferenceImage
-from dense_armor_ros.vision.event_frame import EventFrame
-from dense_armor_ros.vision.frame_window import FrameWindow
-from dense_armor_ros.vision.motion_energy import MotionEnergy
-from dense_armor_ros.vision.scene_change import SceneChange
+from dense_armor_ros.vision.motion.difference_image import DifferenceImage
+from dense_armor_ros.vision.motion.event_frame import EventFrame
+from dense_armor_ros.vision.motion.frame_window import FrameWindow
+from dense_armor_ros.vision.motion.motion_energy import MotionEnergy
+from dense_armor_ros.vision.motion.scene_change import SceneChange
 
 SIZE = (160, 120)
 

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.vision import posed_patches
-from dense_armor_ros.vision.patch_features import PatchFeatures
-from dense_armor_ros.vision.patch_memory import PatchMemory
-from dense_armor_ros.vision.patch_search import _as_queries, _nearest_around
-from dense_armor_ros.vision.posed_patches import PosedPatchMemory
+from dense_armor_ros.vision.patches import posed_patches
+from dense_armor_ros.vision.patches.patch_features import PatchFeatures
+from dense_armor_ros.vision.patches.patch_memory import PatchMemory
+from dense_armor_ros.vision.patches.patch_search import _as_queries, _nearest_around
+from dense_armor_ros.vision.patches.posed_patches import PosedPatchMemory
 
 
 def cloth(rng, tint=(1.0, 0.8, 0.6)):

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from support.pictures import exposed, texture
 
-from dense_armor_ros.vision.normalizer import FrameNormalizer
-from dense_armor_ros.vision.quality import FrameQuality
+from dense_armor_ros.vision.quality.frame_quality import FrameQuality
+from dense_armor_ros.vision.quality.normalizer import FrameNormalizer
 
 
 def tiles(size):

@@ -9,9 +9,9 @@ from support.pictures import exposed, texture, view, with_box
 
 from benchmarks.accuracy._clear_mot import ClearMot
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.vision.association import best_pairs
-from dense_armor_ros.vision.box_filter import BoxFilter
-from dense_armor_ros.vision.tracker import MovingObjectTracker
+from dense_armor_ros.vision.tracking.association import best_pairs
+from dense_armor_ros.vision.tracking.box_filter import BoxFilter
+from dense_armor_ros.vision.tracking.tracker import MovingObjectTracker
 
 SIZE = (160, 120)
 WORLD = texture((480, 240))
@@ -145,5 +145,5 @@ def test_mota_counts_misses_false_boxes_and_switches():
 
 
 def test_importing_the_tracker_does_not_import_scipy():
-    code = "import sys, dense_armor_ros.monitor.movers; sys.exit('scipy' in sys.modules)"
+    code = "import sys, dense_armor_ros.render.movers; sys.exit('scipy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
-from dense_armor_ros.monitor.expectation import Evidence
+from dense_armor_ros.monitor.model.observation import Evidence
 
 Self = TypeVar("Self", bound="Channel")
 

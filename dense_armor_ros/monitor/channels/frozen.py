@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dense_armor_ros.monitor.channels.base import Channel, Reading
-from dense_armor_ros.monitor.expectation import Evidence
+from dense_armor_ros.monitor.model.observation import Evidence
 
 _CALM_FLOW = 1e-3  # picture widths a second
 _GRAINY = 0.1

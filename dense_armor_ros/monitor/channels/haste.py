@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dense_armor_ros.monitor.channels.base import Channel, Reading
-from dense_armor_ros.monitor.expectation import Evidence
+from dense_armor_ros.monitor.model.observation import Evidence
 
 _SMOOTH_S = 0.35
 _SLOWEST = 0.03  # picture widths a second

@@ -10,12 +10,12 @@ import cv2
 import numpy as np
 
 from dense_armor_ros.frames.frame import resize
-from dense_armor_ros.fusion.lighting import CELLS
-from dense_armor_ros.fusion.pose_memory import SIZE, unexplained
 from dense_armor_ros.monitor.channels.base import Channel, Reading
-from dense_armor_ros.monitor.expectation import Evidence
-from dense_armor_ros.monitor.surprise import LEAST_SURPRISE, SurpriseTable, pixel_kinds
-from dense_armor_ros.monitor.suspects import UsualSuspects, patch_at
+from dense_armor_ros.monitor.model.lighting import CELLS
+from dense_armor_ros.monitor.model.observation import Evidence
+from dense_armor_ros.monitor.model.pose_memory import SIZE, unexplained
+from dense_armor_ros.monitor.model.surprise import LEAST_SURPRISE, SurpriseTable, pixel_kinds
+from dense_armor_ros.monitor.model.suspects import UsualSuspects, patch_at
 
 _MOST_LESSONS = 900
 _MOST_ACCEPTED = 4

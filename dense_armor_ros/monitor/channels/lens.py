@@ -9,8 +9,8 @@ import numpy as np
 
 from dense_armor_ros.frames.frame import resize, to_gray
 from dense_armor_ros.monitor.channels.base import Channel, Reading
-from dense_armor_ros.monitor.expectation import Evidence
-from dense_armor_ros.vision.quality import flat_cells
+from dense_armor_ros.monitor.model.observation import Evidence
+from dense_armor_ros.vision.quality.frame_quality import flat_cells
 
 _FAINT, _STRONG = 6, 20  # residuals
 _SMEAR_S = 0.35  # quick motion blurs the picture for no longer than this

@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from dense_armor_ros.fusion.expected_motion import Motion
 from dense_armor_ros.monitor.channels.base import Channel, Reading
-from dense_armor_ros.monitor.expectation import Evidence
+from dense_armor_ros.monitor.model.expected_motion import Motion
+from dense_armor_ros.monitor.model.observation import Evidence
 
 _SURE_STEP_S = 0.12
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from dense_armor_ros.fusion.pose_memory import SIZE
 from dense_armor_ros.monitor.channels.base import Channel, Reading
-from dense_armor_ros.monitor.expectation import Evidence
-from dense_armor_ros.vision.alignment import Alignment, register
+from dense_armor_ros.monitor.model.observation import Evidence
+from dense_armor_ros.monitor.model.pose_memory import SIZE
+from dense_armor_ros.vision.motion.alignment import Alignment, register
 
 _REACH = 0.35 * SIZE[0]  # how far a typical pixel lies from the centre
 _LEAST_UNEXPLAINED = 0.04  # share of the pixels that differ, below which the view cannot have shifted

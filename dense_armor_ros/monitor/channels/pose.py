@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from dense_armor_ros.fusion.trail import ages_between
 from dense_armor_ros.monitor.channels.base import Channel, Reading
-from dense_armor_ros.monitor.expectation import Evidence
+from dense_armor_ros.monitor.model.observation import Evidence
+from dense_armor_ros.sync.joint_window import ages_between
 
 _LEEWAY_S, _LEEWAY_ON_TRIAL_S = 0.08, 1.0
 

@@ -10,8 +10,8 @@ from dense_armor_ros.learning.incremental_pca import IncrementalPCA
 from dense_armor_ros.learning.mahalanobis import OnlineRobustMahalanobis
 from dense_armor_ros.learning.projection import RandomProjection
 from dense_armor_ros.monitor.channels.base import Channel, Reading
-from dense_armor_ros.monitor.expectation import Evidence
-from dense_armor_ros.vision.features import FrameFeatures
+from dense_armor_ros.monitor.model.observation import Evidence
+from dense_armor_ros.vision.features.frame_features import FrameFeatures
 
 _MOST_LESSONS = 400
 _PERIOD_S = 0.2  # a whole scene changes slowly, so this channel need not cost time on every frame

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from dense_armor_ros.atomic import replacing
+from dense_armor_ros.files.atomic import replacing
 from dense_armor_ros.monitor.events import Event, EventFinder
 from dense_armor_ros.monitor.verdict import CAUSES, Verdict
 from dense_armor_ros.render.report.moments import Moments, Snapshot, rounded

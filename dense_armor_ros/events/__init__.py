@@ -1,0 +1,1 @@
+"""Alarms as files: clips, snapshots, tables and their labels."""

@@ -1,1 +1,0 @@
-"""Joint history, clocks, lag, and what the joints lead us to expect."""

@@ -1,0 +1,160 @@
+"""Serialized messages in, calls on a monitor or learner out: the path that live and replay share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from dense_armor_ros.errors import InputError
+from dense_armor_ros.frames.encodings import Bytes, Picture
+from dense_armor_ros.messages import standard
+from dense_armor_ros.messages.standard import Header
+from dense_armor_ros.monitor.inputs.preprocessor import LEAST_SIZE
+
+SAMPLE_PERIOD = 0.01  # seconds; joints faster than this add nothing to a camera's view of them
+_BURST = 3  # samples that may come at once, so that two slow publishers of one joint are both heard
+_NAMES_START = 12  # bytes of preamble and stamp
+_MAX_PUBLISHERS = 64
+_MAX_NOTES = 20
+
+
+class Sink(Protocol):
+    """A `Monitor` or a `Learner`."""
+
+    def add_joints(
+        self,
+        names: tuple[str, ...],
+        positions: Sequence[float],
+        velocities: Sequence[float],
+        stamp: float,
+        arrival: float,
+        source: str = "",
+    ) -> None: ...
+
+    def add_odometry(
+        self, forward: float, sideways: float, turn: float, stamp: float, arrival: float, source: str = ""
+    ) -> None: ...
+
+    def process(self, image: np.ndarray | None, stamp: float, arrival: float, depth: bool = False) -> Any: ...
+
+
+class ImageSample(NamedTuple):
+    """One image as it came in."""
+
+    header: Header
+    picture: Picture | None  # None if it could not be decoded
+    jpeg: Bytes | None = None  # the message, where `picture` was decoded at a reduced size
+
+    def show_to(self, sink: Sink, arrival: float) -> Any:
+        """Have a monitor judge it, or a learner learn it."""
+        if self.picture is None:
+            return sink.process(None, self.header.stamp, arrival)
+        return sink.process(self.picture.pixels, self.header.stamp, arrival, depth=self.picture.depth)
+
+    def full_pixels(self) -> np.ndarray | None:
+        """The image at its own size, for display."""
+        if self.jpeg is not None:
+            return standard.read_picture(self.jpeg, compressed=True).pixels
+        return None if self.picture is None else self.picture.pixels
+
+
+@dataclass
+class _Pace:
+    """Lets through one publisher's messages at `SAMPLE_PERIOD` on average."""
+
+    stamp: float = 0.0
+    arrival: float = 0.0
+    credit: float = _BURST
+
+    def admits(self, stamp: float, arrival: float) -> bool:
+        # Stamps come first: a live node takes many messages at one arrival time.
+        elapsed = abs(stamp - self.stamp) or abs(arrival - self.arrival)
+        self.stamp, self.arrival = stamp, arrival
+        self.credit += elapsed / SAMPLE_PERIOD
+        if self.credit < 1:
+            return False
+        self.credit = min(self.credit, _BURST) - 1
+        return True
+
+
+class _Layout(NamedTuple):
+    """How one publisher's `JointState` starts. Comparing bytes spares parsing the names each time."""
+
+    head: bytes
+    names: tuple[str, ...]
+    pace: _Pace
+
+
+class MessageDecoder:
+    """Parses messages for `sink`. One that cannot be used is counted and noted, and raises nothing."""
+
+    def __init__(self, sink: Sink) -> None:
+        self.sink = sink
+        self.unusable = 0
+        self._layouts: dict[tuple[str, int], _Layout] = {}  # by topic and message length
+        self._paces: dict[tuple[str, frozenset[str]], _Pace] = {}
+        self._noted: set[str] = set()
+        self._notes: list[str] = []
+
+    def joints(self, data: Bytes, arrival: float, source: str = "") -> None:
+        """Take a `JointState` from the topic `source`."""
+        try:
+            head, names, pace = self._layout(data, source)
+            stamp = standard.read_stamp(data)
+            if not names or not pace.admits(stamp, arrival):
+                return
+            positions, velocities = standard.read_joint_values(data, _NAMES_START + len(head), len(names))
+            self.sink.add_joints(names, positions, velocities, stamp, arrival, source)
+        except InputError as error:
+            self._refuse(error)
+
+    def odometry(self, data: Bytes, arrival: float, source: str = "") -> None:
+        """Take an `Odometry` from the topic `source`."""
+        try:
+            stamp = standard.read_stamp(data)
+            if self._pace(source, ()).admits(stamp, arrival):
+                self.sink.add_odometry(*standard.read_twist(data), stamp, arrival, source)
+        except InputError as error:
+            self._refuse(error)
+
+    def decode(self, data: Bytes, compressed: bool) -> ImageSample:
+        """Decode an `Image` or a `CompressedImage`, no larger than the monitor needs it."""
+        header = Header()
+        try:
+            header = standard.read_header(data)
+            picture = standard.read_picture(data, compressed, LEAST_SIZE)
+        except InputError as error:
+            self._refuse(error)
+            return ImageSample(header, None)
+        return ImageSample(header, picture, data if picture.pixels.shape[1] < picture.size[0] else None)
+
+    def take_notes(self) -> list[str]:
+        """What to tell the user of unusable messages; each reason once."""
+        notes, self._notes = self._notes, []
+        return notes
+
+    def _layout(self, data: Bytes, source: str) -> _Layout:
+        layout = self._layouts.get((source, len(data)))
+        if layout is None or bytes(data[_NAMES_START : _NAMES_START + len(layout.head)]) != layout.head:
+            names, end = standard.read_joint_names(data)
+            if len(self._layouts) >= _MAX_PUBLISHERS:
+                self._layouts.clear()
+            layout = _Layout(bytes(data[_NAMES_START:end]), names, self._pace(source, names))
+            self._layouts[source, len(data)] = layout
+        return layout
+
+    def _pace(self, source: str, names: tuple[str, ...]) -> _Pace:
+        key = (source, frozenset(names))
+        if key not in self._paces:
+            if len(self._paces) >= _MAX_PUBLISHERS:
+                self._paces.clear()
+            self._paces[key] = _Pace()
+        return self._paces[key]
+
+    def _refuse(self, error: InputError) -> None:
+        self.unusable += 1
+        reason = "".join(letter for letter in str(error) if not letter.isdigit())
+        if reason not in self._noted and len(self._noted) < _MAX_NOTES:
+            self._noted.add(reason)
+            self._notes.append(f"skipping messages: {error}")

@@ -1,0 +1,118 @@
+"""A verdict as the serialized messages of the monitor's output topics."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import cv2
+import numpy as np
+
+from dense_armor_ros.messages.cdr import Writer
+from dense_armor_ros.messages.decoder import ImageSample
+from dense_armor_ros.messages.markers import track_markers
+from dense_armor_ros.messages.standard import Header, image_message, jpeg_message
+from dense_armor_ros.messages.topics import OUTPUT_TYPES
+from dense_armor_ros.monitor.verdict import CAUSES, Verdict
+
+if TYPE_CHECKING:
+    from dense_armor_ros.render.movers import Movers
+    from dense_armor_ros.render.verdict_overlay import VerdictOverlay
+
+OK, WARN, ERROR, STALE = range(4)  # levels of a DiagnosticStatus
+_LEVELS = {"watching": OK, "learning": WARN, "alarm": ERROR, "blind": STALE}
+_DRAWING = "the overlay as a picture"
+_OVERLAYS = frozenset({"overlay", "overlay/compressed", _DRAWING})
+_NEED_MOVERS = _OVERLAYS | {"motion_mask", "tracks"}
+
+
+class Outputs:
+    """Builds the messages of one monitor, frame after frame. Only what is asked for costs time."""
+
+    def __init__(self, name: str = "dense_armor") -> None:
+        self.name = name
+        self.overlay: np.ndarray | None = None  # the latest one drawn, in RGB
+        self._size: tuple[int, int] | None = None
+
+    def messages(
+        self,
+        verdict: Verdict,
+        shot: ImageSample | None,
+        wanted: Collection[str] = OUTPUT_TYPES,
+        extra: Mapping[str, object] | None = None,
+        draw: bool = False,
+    ) -> Iterator[tuple[str, bytes]]:
+        """Each `wanted` topic with its message, the cheap ones first.
+
+        `shot` is None for a verdict on silence, which has no pictures. `extra` goes into the report.
+        With `draw`, `overlay` is drawn even if no topic needs it.
+        """
+        header = Header.at(verdict.stamp) if shot is None else shot.header
+        if "score" in wanted:
+            yield "score", Writer().numbers("f", min(verdict.score, 1e38)).done()
+        if "alarm" in wanted:
+            yield "alarm", Writer().numbers("?", verdict.alarm).done()
+        if "report" in wanted:
+            yield "report", self._report(verdict, header, extra or {})
+        if shot is not None:
+            yield from self._pictures(verdict, shot, {*wanted, _DRAWING} if draw else wanted)
+
+    def _report(self, verdict: Verdict, header: Header, extra: Mapping[str, object]) -> bytes:
+        values = {key: getattr(verdict, key) for key in ("state", "cause", "label", "score", "confidence")}
+        values |= {**verdict.channels, "lag": verdict.lag, "dropped": verdict.dropped, **extra}
+        unjudged = verdict.state == "watching" and math.isnan(verdict.score)
+        words = "this frame cannot be judged" if unjudged else CAUSES.get(verdict.cause, verdict.state)
+        return diagnostic_message(
+            header, WARN if unjudged else _LEVELS[verdict.state], self.name, words, values
+        )
+
+    def _pictures(
+        self, verdict: Verdict, shot: ImageSample, wanted: Collection[str]
+    ) -> Iterator[tuple[str, bytes]]:
+        if shot.picture is not None:
+            self._size = shot.picture.size
+        size = self._size or (1, 1)
+        if "mask" in wanted:
+            yield "mask", _mask_message(shot.header, verdict.mask, size)
+        if _NEED_MOVERS.isdisjoint(wanted):
+            return
+        motion, tracks = self._movers.update(verdict)
+        if "motion_mask" in wanted:
+            yield "motion_mask", _mask_message(shot.header, motion, size)
+        if "tracks" in wanted:
+            view = size if verdict.seen is None else (verdict.seen.shape[1], verdict.seen.shape[0])
+            yield "tracks", track_markers(shot.header, tracks, view)
+        if _OVERLAYS.isdisjoint(wanted):
+            return
+        self.overlay = overlay = self._painter.draw(shot.full_pixels(), verdict, tracks)
+        if "overlay" in wanted:
+            yield "overlay", image_message(shot.header, overlay)
+        if "overlay/compressed" in wanted:
+            yield "overlay/compressed", jpeg_message(shot.header, overlay)
+
+    @cached_property
+    def _movers(self) -> "Movers":
+        from dense_armor_ros.render.movers import Movers
+
+        return Movers()
+
+    @cached_property
+    def _painter(self) -> "VerdictOverlay":
+        from dense_armor_ros.render.verdict_overlay import VerdictOverlay
+
+        return VerdictOverlay()
+
+
+def diagnostic_message(header: Header, level: int, name: str, words: str, values: Mapping[str, Any]) -> bytes:
+    """A `DiagnosticArray` of one status."""
+    writer = header.write(Writer()).numbers("I", 1).numbers("B", level)
+    writer.text(name).text(words).text(header.frame_id).numbers("I", len(values))
+    for key, value in values.items():
+        writer.text(key).text(f"{value:.6g}" if isinstance(value, float | np.floating) else str(value))
+    return writer.done()
+
+
+def _mask_message(header: Header, mask: np.ndarray | None, size: tuple[int, int]) -> bytes:
+    if mask is None or not mask.any():
+        return image_message(header, np.zeros(size[::-1], np.uint8))
+    return image_message(header, cv2.resize(mask, size, interpolation=cv2.INTER_NEAREST_EXACT))

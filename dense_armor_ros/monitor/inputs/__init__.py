@@ -1,0 +1,1 @@
+"""Lines frames up with joints, and normalises the picture."""

@@ -1,0 +1,1 @@
+"""What learning leaves behind, and what it expects of a frame."""

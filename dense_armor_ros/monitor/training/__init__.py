@@ -1,0 +1,1 @@
+"""From normal work to a calibrated model."""

@@ -1,0 +1,99 @@
+"""The inspector node: services that teach and check the part in view."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from rclpy.node import Node
+from sensor_msgs.msg import Image
+from std_msgs.msg import Float32, String
+from std_srvs.srv import Trigger
+
+from dense_armor_ros.errors import InputError
+from dense_armor_ros.frames.frame import resize
+from dense_armor_ros.inspection.inspector import Finding, Inspector
+from dense_armor_ros.inspection.settings import InspectorSettings
+from dense_armor_ros.messages.standard import image_message
+from dense_armor_ros.nodes.declared import Declared
+from dense_armor_ros.nodes.inspector.settings import InspectorNodeSettings
+from dense_armor_ros.nodes.inspector.still_shot import StillCamera, StillShot
+from dense_armor_ros.render.finding_overlay import draw_finding
+
+_STILL = 0.2  # of the pose's tolerance: joints that move less stand still
+_DRAIN_SECONDS = 0.5
+
+
+class InspectorNode(Node):
+    def __init__(self) -> None:
+        super().__init__("inspector")
+        self._declared = Declared(self, InspectorSettings, InspectorNodeSettings)
+        self._model = self._declared[InspectorNodeSettings].model
+        if self._model and Path(self._model).expanduser().exists():
+            self._inspector = Inspector.load(self._model, self._declared[InspectorSettings])
+            self.get_logger().info(f"Loaded {self._model}. " + "; ".join(self._inspector.summary()))
+        else:
+            self._inspector = Inspector(self._declared[InspectorSettings])
+            absent = f"{self._model} does not exist yet" if self._model else "No `model` is set"
+            self.get_logger().warning(f"{absent}: every part is unknown until good ones are taught.")
+        self._camera = StillCamera(self, self._declared[InspectorNodeSettings])
+        self.create_timer(_DRAIN_SECONDS, self._camera.drain)
+        self._score = self.create_publisher(Float32, "~/score", 10)
+        self._result = self.create_publisher(String, "~/result", 10)
+        self._heat_map = self.create_publisher(Image, "~/heat_map", 2)
+        self._overlay = self.create_publisher(Image, "~/overlay", 2)
+        for name, action in (("check", self._check), ("teach", self._teach), ("forget", self._forget)):
+            self.create_service(Trigger, f"~/{name}", partial(self._answer, action))
+
+    def _answer(
+        self, action: Callable[[], tuple[bool, str]], _: Trigger.Request, response: Trigger.Response
+    ) -> Trigger.Response:
+        self._inspector.settings = self._declared[InspectorSettings]
+        try:
+            response.success, response.message = action()
+        except InputError as error:
+            response.success, response.message = False, str(error)
+        self.get_logger().info(response.message)
+        return response
+
+    def _shoot(self) -> StillShot:
+        play = _STILL * self._inspector.memory.tolerance
+        return self._camera.shoot(self._inspector.joint_names, play, self._declared[InspectorNodeSettings])
+
+    def _check(self) -> tuple[bool, str]:
+        try:
+            shot = self._shoot()
+        except InputError as error:
+            finding = Finding("unknown", str(error))
+        else:
+            finding = self._inspector.check(shot.pixels, shot.joints)
+            self._show(shot, finding)
+        self._score.publish(Float32(data=finding.score))
+        self._result.publish(String(data=finding.result))
+        return finding.result == "pass", str(finding)
+
+    def _show(self, shot: StillShot, finding: Finding) -> None:
+        if finding.heat is not None and self._heat_map.get_subscription_count():
+            heat = resize(finding.heat, (shot.pixels.shape[1], shot.pixels.shape[0]))
+            self._heat_map.publish(image_message(shot.header, heat))
+        if self._overlay.get_subscription_count():
+            self._overlay.publish(image_message(shot.header, draw_finding(shot.pixels, finding)))
+
+    def _teach(self) -> tuple[bool, str]:
+        shot = self._shoot()
+        before = self._inspector.check(shot.pixels, shot.joints)
+        done = self._inspector.teach(shot.pixels, shot.joints)
+        if before.result == "fail":
+            done += f"; this one would have failed ({before.score:.2f}), so call ~/forget if it was bad"
+        return self._saved(done)
+
+    def _forget(self) -> tuple[bool, str]:
+        return self._saved(self._inspector.forget(self._shoot().joints))
+
+    def _saved(self, done: str) -> tuple[bool, str]:
+        if not self._model:
+            return True, f"{done}. Not saved: no `model` is set."
+        try:
+            self._inspector.save(self._model)
+        except InputError as error:
+            return False, f"{done}, but it is not saved: {error}"
+        return True, done

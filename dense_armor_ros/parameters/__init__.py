@@ -1,0 +1,1 @@
+"""One definition of each setting, for nodes, options and docs."""

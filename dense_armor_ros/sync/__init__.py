@@ -1,0 +1,1 @@
+"""Clocks, joint history and the lag between joints and pictures."""

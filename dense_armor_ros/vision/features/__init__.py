@@ -1,0 +1,1 @@
+"""Pictures as vectors, axes and colours."""

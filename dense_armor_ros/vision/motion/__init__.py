@@ -1,0 +1,1 @@
+"""Flow, registration and what moves."""

@@ -1,0 +1,1 @@
+"""How usable a picture is, and its range of levels."""
