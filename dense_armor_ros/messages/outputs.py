@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 OK, WARN, ERROR, STALE = range(4)  # levels of a DiagnosticStatus
 _LEVELS = {"watching": OK, "learning": WARN, "alarm": ERROR, "blind": STALE}
+MAX_REGIONS = 16  # more are reported as one
+_PIXEL_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.int32)
 _DRAWING = "the overlay as a picture"
 _OVERLAYS = frozenset({"overlay", "overlay/compressed", _DRAWING})
 _NEED_MOVERS = _OVERLAYS | {"motion_mask", "tracks"}
@@ -51,7 +53,7 @@ class Outputs:
         if "score" in wanted:
             yield "score", Writer().numbers("f", min(verdict.score, 1e38)).done()
         if "alarm" in wanted:
-            yield "alarm", Writer().numbers("?", verdict.alarm).done()
+            yield "alarm", Writer().numbers("?", verdict.state != "watching").done()
         if "report" in wanted:
             yield "report", self._report(verdict, header, extra or {})
         if shot is not None:
@@ -59,6 +61,7 @@ class Outputs:
 
     def _report(self, verdict: Verdict, header: Header, extra: Mapping[str, object]) -> bytes:
         values = {key: getattr(verdict, key) for key in ("state", "cause", "label", "score", "confidence")}
+        values |= {"causes": verdict.cause, "regions": outlines(verdict.mask if verdict.alarm else None)}
         values |= {**verdict.channels, "lag": verdict.lag, "dropped": verdict.dropped, **extra}
         unjudged = verdict.state == "watching" and math.isnan(verdict.score)
         words = "this frame cannot be judged" if unjudged else CAUSES.get(verdict.cause, verdict.state)
@@ -110,6 +113,25 @@ def diagnostic_message(header: Header, level: int, name: str, words: str, values
     for key, value in values.items():
         writer.text(key).text(f"{value:.6g}" if isinstance(value, float | np.floating) else str(value))
     return writer.done()
+
+
+def outlines(mask: np.ndarray | None) -> str:
+    """The convex hull of each region, written as the parameter `ignore` takes it, and joined by `;`.
+
+    >>> mask = np.zeros((2, 4), np.uint8)
+    >>> mask[0, 1] = 255
+    >>> sorted(outlines(mask).split())
+    ['0.25,0', '0.25,0.5', '0.5,0', '0.5,0.5']
+    """
+    if mask is None:
+        return ""
+    regions = list(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
+    if len(regions) > MAX_REGIONS:
+        regions = [np.concatenate(regions)]
+    hulls = (cv2.convexHull((region + _PIXEL_CORNERS).reshape(-1, 2))[:, 0] for region in regions)
+    return ";".join(
+        " ".join(f"{x:g},{y:g}" for x, y in (hull / mask.shape[::-1]).round(3).tolist()) for hull in hulls
+    )
 
 
 def _mask_message(header: Header, mask: np.ndarray | None, size: tuple[int, int]) -> bytes:

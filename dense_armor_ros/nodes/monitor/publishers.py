@@ -37,7 +37,7 @@ class OutputPublishers:
     def __init__(self, node: Node) -> None:
         self._node = node
         self._outputs = Outputs(node.get_name())
-        self._latched: bool | None = None
+        self._latched = ""
         self._context = Context()
         self._context.init(initialize_logging=False)
         self._pictures = Node(
@@ -58,8 +58,8 @@ class OutputPublishers:
 
     def publish(self, verdict: Verdict, shot: ImageSample | None, extra: Mapping[str, object]) -> None:
         wanted = {name for name, publisher in self._publishers.items() if publisher.get_subscription_count()}
-        if verdict.alarm != self._latched:
-            self._latched = verdict.alarm
+        if verdict.state != self._latched:
+            self._latched = verdict.state
             wanted.add("alarm")
         for name, data in self._outputs.messages(verdict, shot, wanted, extra):
             self._publishers[name].publish(data)
