@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from dense_armor_ros.cli.console import printable
 from dense_armor_ros.errors import InputError
+from dense_armor_ros.frames.limits import limit_opencv
 
 # Each is a module of this package with `main(argv) -> exit status`.
 COMMANDS = {
@@ -51,6 +52,7 @@ def main(argv: list[str] | None = None) -> int:
         called = Path(sys.argv[0]).name
         argv = [called, *sys.argv[1:]] if called in COMMANDS else sys.argv[1:]
     use_one_thread()
+    limit_opencv()
     # We say what is wrong with a file; OpenCV and FFmpeg would add lines of their own.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")

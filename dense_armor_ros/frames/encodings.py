@@ -6,9 +6,7 @@ import cv2
 import numpy as np
 
 from dense_armor_ros.errors import InputError
-
-MAX_PIXELS = 40_000_000  # 8K video has 33 million
-MAX_SIDE = 16_384
+from dense_armor_ros.frames.limits import PICTURE_LIMIT, past_limit
 
 Bytes = bytes | memoryview
 
@@ -50,10 +48,9 @@ def check_size(width: int, height: int) -> None:
     """Refuse an image that is empty or past the limits, before any memory is spent on it."""
     if width * height < 2:  # OpenCV 4.5 fails on a lone colour pixel
         raise InputError(f"the image is empty ({width}x{height}). Check the camera's driver.")
-    if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
+    if past_limit(width, height):
         raise InputError(
-            f"the image is {width}x{height}, past the limit of {MAX_PIXELS // 10**6} megapixels "
-            f"and {MAX_SIDE} pixels a side. Publish a smaller one."
+            f"the image is {width}x{height}, past the limit of {PICTURE_LIMIT}. Publish a smaller one."
         )
 
 

@@ -11,10 +11,12 @@ import cv2
 import numpy as np
 
 from dense_armor_ros.errors import InputError
+from dense_armor_ros.frames.limits import MAX_PIXELS, PICTURE_LIMIT, past_limit
 from dense_armor_ros.frames.stream import Capture, VideoStream, frame_rate
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp")
 PathLike = str | os.PathLike[str]
+_MAX_FILE_BYTES = 13 * MAX_PIXELS  # three uncompressed floats a pixel, and headers
 
 
 def natural_order(path: PathLike) -> tuple[list[Any], str]:
@@ -38,17 +40,34 @@ def image_files(folder: PathLike) -> list[Path]:
     return sorted(files, key=natural_order)
 
 
-def read_image(path: PathLike, gray: bool = False) -> np.ndarray:
-    """Grey or RGB at the file's own depth, turned upright as its EXIF says. `gray` never gives RGB."""
-    colour = cv2.IMREAD_GRAYSCALE if gray else cv2.IMREAD_ANYCOLOR
+class PictureTooLarge(InputError):
+    """A picture file is past the limit."""
+
+
+def decode_file(path: PathLike, flags: int) -> np.ndarray:
+    """`cv2.imread`, within the picture limit, and with an InputError that says why it failed."""
+    too_large = PictureTooLarge(f"{path} is past the limit of {PICTURE_LIMIT}: scale it down")
     try:
-        image = cv2.imdecode(np.frombuffer(Path(path).read_bytes(), np.uint8), cv2.IMREAD_ANYDEPTH | colour)
+        if (size := Path(path).stat().st_size) > _MAX_FILE_BYTES:
+            raise too_large
+        with Path(path).open("rb") as file:
+            image = cv2.imdecode(np.frombuffer(file.read(size), np.uint8), flags)
     except OSError as error:
         raise InputError(f"cannot read {path} ({error.strerror}): check the path") from None
-    except cv2.error:
+    except cv2.error as error:
+        if "CV_IO_MAX_IMAGE" in str(error):
+            raise too_large from None
         image = None
     if image is None:
         raise InputError(f"{path} is not a readable image: replace or remove it")
+    if past_limit(*image.shape[:2]):
+        raise too_large
+    return image
+
+
+def read_image(path: PathLike, gray: bool = False) -> np.ndarray:
+    """Grey or RGB at the file's own depth, turned upright as its EXIF says. `gray` never gives RGB."""
+    image = decode_file(path, cv2.IMREAD_ANYDEPTH | (cv2.IMREAD_GRAYSCALE if gray else cv2.IMREAD_ANYCOLOR))
     return cv2.cvtColor(image, cv2.COLOR_BGR2RGB) if image.ndim == 3 else image
 
 
@@ -94,5 +113,7 @@ class ImageFolderStream(VideoStream):
 def _read_or_none(path: Path, gray: bool) -> np.ndarray | None:
     try:
         return read_image(path, gray)
+    except PictureTooLarge:
+        raise
     except InputError:
         return None

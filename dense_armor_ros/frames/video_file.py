@@ -15,6 +15,7 @@ import numpy as np
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.frames.capture import Cadence, retrieve_rgb, stated_period
 from dense_armor_ros.frames.folder import PathLike, natural_order
+from dense_armor_ros.frames.limits import PICTURE_LIMIT, past_limit
 from dense_armor_ros.frames.stream import Capture, VideoStream
 
 _TURNS: dict[Any, int] = {
@@ -118,6 +119,8 @@ class _Clip:
         # Left alone, the decoder starts a thread for each core. OpenCV 4.6 cannot be told otherwise.
         threads = [cv2.CAP_PROP_N_THREADS, cv2.getNumThreads()] if hasattr(cv2, "CAP_PROP_N_THREADS") else []
         video = cv2.VideoCapture(name, cv2.CAP_FFMPEG, threads)
+        if past_limit(video.get(cv2.CAP_PROP_FRAME_WIDTH), video.get(cv2.CAP_PROP_FRAME_HEIGHT)):
+            raise InputError(f"the video is past the limit of {PICTURE_LIMIT}: scale it down")
         video.set(cv2.CAP_PROP_ORIENTATION_AUTO, float(self._rotate == "auto"))
         return video
 

@@ -1,6 +1,7 @@
 """Write pictures to a video file."""
 
 import math
+import os
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from dense_armor_ros.frames.frame import as_image, resize, to_dtype, to_rgb, unw
 # Codecs that every build of OpenCV has.
 _CODECS = {".mp4": b"mp4v", ".mov": b"mp4v", ".mkv": b"mp4v", ".avi": b"MJPG"}
 _LONGEST_PAUSE = 10.0  # seconds; a longer gap between times is cut out
+_BLOCK_BYTES = 1 << 16  # more than the slack in a file's last block
 
 
 class VideoWriter:
@@ -100,7 +102,20 @@ class VideoWriter:
     def _check_whole(self) -> None:
         """OpenCV reports no failed write, so a full disk shows only in the file."""
         video = cv2.VideoCapture(str(self._file), cv2.CAP_FFMPEG)
-        whole = video.set(cv2.CAP_PROP_POS_FRAMES, self.n_written_ - 1) and video.grab()
+        video.set(cv2.CAP_PROP_FORMAT, -1)  # count packets without decoding them
+        frames = sum(iter(video.grab, False))
         video.release()
-        if not whole:
+        if frames != self.n_written_ or not _can_grow(self._file):
             raise InputError(f"cannot write all of {self.path}. Check the disk's free space.")
+
+
+def _can_grow(path: Path) -> bool:
+    """False where the end of the file may be missing, which takes no whole frame with it."""
+    size = path.stat().st_size
+    try:
+        with path.open("ab") as file:
+            file.write(bytes(_BLOCK_BYTES))
+    except OSError:
+        return False
+    os.truncate(path, size)
+    return True

@@ -86,10 +86,17 @@ def test_a_run_without_frames_keeps_the_old_video(old_video):
         pass
 
 
-def test_a_full_disk_keeps_the_old_video(old_video):
-    noise = np.random.default_rng(0).integers(0, 256, (100, 120, 160), np.uint8)
+@pytest.mark.parametrize("suffix", [".mp4", ".mov", ".mkv", ".avi"])
+@pytest.mark.parametrize("share", [0.3, 0.99, 0.9999])
+def test_a_full_disk_keeps_the_old_video(tmp_path, suffix, share):
+    noise = np.random.default_rng(0).integers(0, 256, (40, 120, 160), np.uint8)
+    old_video = tmp_path / f"a{suffix}"
+    with VideoWriter(old_video) as video:
+        for frame in noise:
+            video.write(frame)
+    old = old_video.read_bytes()
     limits, handler = resource.getrlimit(resource.RLIMIT_FSIZE), signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (int(share * len(old)), limits[1]))
     try:
         with pytest.raises(InputError, match="free space"), VideoWriter(old_video) as video:
             for frame in noise:
@@ -97,6 +104,7 @@ def test_a_full_disk_keeps_the_old_video(old_video):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         signal.signal(signal.SIGXFSZ, handler)
+    assert (old_video.read_bytes(), list(tmp_path.iterdir())) == (old, [old_video])
 
 
 def test_an_unknown_ending_lists_the_right_ones(tmp_path):

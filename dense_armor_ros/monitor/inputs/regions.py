@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 
 from dense_armor_ros.errors import InputError
+from dense_armor_ros.frames.folder import PictureTooLarge, decode_file
+from dense_armor_ros.frames.limits import PICTURE_LIMIT
 
-MAX_MASK_BYTES = 64 << 20
 _FINE = 4  # polygons are drawn this much finer than asked, so that their edges fall right
 _ONLY_NUMBERS = re.compile(r"[-+\d\s.,;()\[\]%]+")
 
@@ -61,13 +62,13 @@ def _polygon(text: str, size: tuple[int, int]) -> np.ndarray:
 
 def _mask_image(name: str) -> np.ndarray:
     try:
-        with Path(name).expanduser().open("rb") as file:
-            data = np.frombuffer(file.read(MAX_MASK_BYTES), np.uint8)
-        image = cv2.imdecode(data, cv2.IMREAD_UNCHANGED)
-    except (OSError, ValueError, RuntimeError, cv2.error):
-        image = None
-    if image is None:
-        raise InputError("is neither a polygon like '0,0 0.5,0 0.5,1' nor an image file that can be read")
+        image = decode_file(Path(name).expanduser(), cv2.IMREAD_UNCHANGED)
+    except PictureTooLarge:
+        raise InputError(f"is past the limit of {PICTURE_LIMIT}: scale it down") from None
+    except (ValueError, RuntimeError):
+        raise InputError(
+            "is neither a polygon like '0,0 0.5,0 0.5,1' nor an image file that can be read"
+        ) from None
     image = np.atleast_3d(image)
     level = image[..., :3].max(axis=2)
     if image.shape[2] == 4 and image[..., 3].min() < image[..., 3].max():

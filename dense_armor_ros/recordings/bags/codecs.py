@@ -1,10 +1,14 @@
 """Undoes the compression of chunks, messages and files. `rosbags` brings the zstd and lz4 modules."""
 
+import errno
 import importlib
+import os
 import shutil
 import sys
+from pathlib import Path
 from typing import IO
 
+from dense_armor_ros.errors import InputError
 from dense_armor_ros.frames.encodings import Bytes
 from dense_armor_ros.recordings.bags.storage import MAX_RECORD_BYTES
 
@@ -16,6 +20,9 @@ _DECOMPRESSORS = {
     "bz2": ("bz2", "BZ2Decompressor"),
 }
 _STEP_BYTES = 1 << 23
+MAX_RATIO = 500  # of a whole file; camera images reach 3, and depth or rendered ones some tens
+_FREELY_UNPACKED_BYTES = 128 << 20
+_SPARED_BYTES = 32 << 20  # left on the disk for other programs
 
 
 def unpacked(data: Bytes, compression: str) -> bytes:
@@ -37,10 +44,19 @@ def unpacked(data: Bytes, compression: str) -> bytes:
 
 
 def unpack_file(source: IO[bytes], target: IO[bytes]) -> bool:
-    """Copy a zstd file's contents, and tell whether they were whole."""
+    """Copy a zstd file's contents, and tell whether they were whole. It never fills the target's disk."""
     zstd = importlib.import_module(_ZSTD)
+    contents = zstd.open(source, "rb")
     try:
-        shutil.copyfileobj(zstd.open(source, "rb"), target)
+        while piece := contents.read1(_STEP_BYTES):
+            if target.tell() > _FREELY_UNPACKED_BYTES + MAX_RATIO * source.tell():
+                raise InputError(
+                    f"{source.name} unpacks to over {MAX_RATIO} times its size, which is past the limit. "
+                    "If it is a bag, unpack it with `zstd -d`."
+                )
+            if shutil.disk_usage(Path(target.name).parent).free < _SPARED_BYTES:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            target.write(piece)
     except (EOFError, zstd.ZstdError):
         return False
     return True
