@@ -3,12 +3,10 @@
 import contextlib
 import time
 import traceback
-from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from sensor_msgs.msg import CompressedImage, Image, JointState
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.messages.decoder import ImageSample, MessageDecoder
@@ -17,17 +15,20 @@ from dense_armor_ros.monitor.monitor import Monitor
 from dense_armor_ros.monitor.verdict import Verdict
 from dense_armor_ros.monitor.watch import OtherJoints
 from dense_armor_ros.nodes.health import Health
+from dense_armor_ros.nodes.inputs import (
+    in_order,
+    subscribe_to_images,
+    subscribe_to_joints,
+    subscribe_to_samples,
+    take_frames,
+)
 from dense_armor_ros.nodes.monitor.publishers import OutputPublishers
 from dense_armor_ros.nodes.monitor.state_logger import StateLogger
 from dense_armor_ros.nodes.settings import NodeSettings
-from dense_armor_ros.nodes.subscription import PolledSubscription, resolved
+from dense_armor_ros.nodes.subscription import PolledSubscription
 
 if TYPE_CHECKING:
     from dense_armor_ros.events.recorder import EventRecorder
-
-BEHIND_SECONDS = 0.15  # once a frame has waited this long, or the queue is full, only the newest is judged
-_IMAGE_DEPTH = 6
-_JOINT_DEPTH = 500  # half a second of a Franka
 
 
 class MonitorLoop:
@@ -48,42 +49,27 @@ class MonitorLoop:
         self._problem = ""
         with contextlib.ExitStack() as parts:
 
-            def inlet(kind: type, topic: str) -> PolledSubscription:
-                small = kind in (JointState, Odometry)
-                opened = PolledSubscription(
-                    node, kind, topic, _JOINT_DEPTH if small else _IMAGE_DEPTH, lossy=small
-                )
-                return parts.enter_context(contextlib.closing(opened))
+            def opened(topic: PolledSubscription) -> PolledSubscription:
+                return parts.enter_context(contextlib.closing(topic))
 
             self._recorder = _recorder(settings)
             if self._recorder:
                 parts.callback(self._recorder.close)
             # Outputs first: a player starts as soon as it sees the image subscription.
             self._outlets = parts.enter_context(contextlib.closing(OutputPublishers(node)))
-            joint_topics = {resolved(node, topic): topic for topic in settings.joint_topics}
-            self._motion = [inlet(JointState, topic) for topic in joint_topics.values()]
+            self._motion = [opened(topic) for topic in subscribe_to_joints(node, settings.joint_topics)]
             if settings.use_odom:
-                self._motion.append(inlet(Odometry, "odom"))
-            if self._compressed:
-                suffix = f"/{settings.image_transport}"
-                topic = node.resolve_topic_name("image").removesuffix(suffix) + suffix
-                self.image = inlet(CompressedImage, topic)
-            else:
-                self.image = inlet(Image, "image")
+                self._motion.append(opened(subscribe_to_samples(node, Odometry, "odom")))
+            self.image = opened(subscribe_to_images(node, settings.image_transport))
             self._health = parts.enter_context(contextlib.closing(Health(node, self.image, self._motion)))
             self.close = parts.pop_all().close
         self._narrator.begin(monitor, [inlet.topic for inlet in (self.image, *self._motion)])
 
     def poll(self) -> None:
         now = time.monotonic()
-        frames = self.image.take()
-        if len(frames) >= self.image.depth or (frames and now - frames[0][1] > BEHIND_SECONDS):
-            self._skipped += len(frames) - 1
-            del frames[:-1]
-        arrived = [(at, inlet, data) for inlet in self._motion for data, at in inlet.take()]
-        arrived += [(at, self.image, data) for data, at in frames]
-        arrived.sort(key=itemgetter(0))
-        for at, inlet, data in arrived:
+        frames, skipped = take_frames(self.image, now)
+        self._skipped += skipped
+        for at, inlet, data in in_order(self._motion, frames):
             try:
                 self._feed(inlet, data, at + self._epoch)
             except Exception as error:
