@@ -91,6 +91,9 @@ class MessageDecoder:
 
     def __init__(self, sink: Sink) -> None:
         self.sink = sink
+        # A pipeline asks for more than a monitor does.
+        self._least_size = getattr(sink, "least_size", LEAST_SIZE)
+        self._add_efforts = getattr(sink, "add_efforts", None)
         self.unusable = 0
         self._layouts: dict[tuple[str, int], _Layout] = {}  # by topic and message length
         self._paces: dict[tuple[str, frozenset[str]], _Pace] = {}
@@ -105,6 +108,8 @@ class MessageDecoder:
             if not names or not pace.admits(stamp, arrival):
                 return
             positions, velocities = standard.read_joint_values(data, _NAMES_START + len(head), len(names))
+            if self._add_efforts:
+                self._add_efforts(standard.read_efforts(data, _NAMES_START + len(head), len(names)))
             self.sink.add_joints(names, positions, velocities, stamp, arrival, source)
         except InputError as error:
             self._refuse(error)
@@ -123,7 +128,7 @@ class MessageDecoder:
         header = Header()
         try:
             header = standard.read_header(data)
-            picture = standard.read_picture(data, compressed, LEAST_SIZE)
+            picture = standard.read_picture(data, compressed, self._least_size)
         except InputError as error:
             self._refuse(error)
             return ImageSample(header, None)

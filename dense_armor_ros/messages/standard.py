@@ -17,7 +17,6 @@ MAX_NAME_LENGTH = 1024
 _LITTLE_ENDIAN_STAMP = struct.Struct("<4xiI")
 _POSE_WITH_COVARIANCE = 7 + 36  # float64s
 _ENCODINGS = {("u1", 2): "mono8", ("u1", 3): "rgb8", ("u2", 2): "mono16", ("u2", 3): "rgb16"}
-_ENCODINGS |= {("f4", 2): "32FC1"}
 
 
 class Header(NamedTuple):
@@ -91,6 +90,14 @@ def read_joint_values(data: Bytes, at: int, joints: int) -> tuple[Sequence[float
     return positions, reader.numbers("d", joints) if reader.count() == joints else ()
 
 
+def read_efforts(data: Bytes, at: int, joints: int) -> Sequence[float]:
+    """A `JointState`'s efforts; empty unless there is one for each joint."""
+    reader = Reader(data, at)
+    for _ in ("positions", "velocities"):
+        reader.numbers("d", reader.count())
+    return reader.numbers("d", joints) if reader.count() == joints else ()
+
+
 def read_twist(data: Bytes) -> tuple[float, float, float]:
     """An `Odometry`'s forward, sideways and turning speed."""
     reader = Reader(data)
@@ -101,8 +108,9 @@ def read_twist(data: Bytes) -> tuple[float, float, float]:
 
 
 def image_message(header: Header, pixels: np.ndarray) -> bytes:
-    """An `Image` of grey or RGB pixels of 8 or 16 bits, or of float32 depth."""
-    encoding = _ENCODINGS[pixels.dtype.str[1:], pixels.ndim]
+    """An `Image` of grey or RGB pixels of 8 or 16 bits, or of any number of float32 channels."""
+    floats = f"32FC{pixels.shape[2] if pixels.ndim == 3 else 1}"
+    encoding = floats if pixels.dtype.str[1:] == "f4" else _ENCODINGS[pixels.dtype.str[1:], pixels.ndim]
     height, width = pixels.shape[:2]
     rows = np.ascontiguousarray(pixels, pixels.dtype.newbyteorder("<"))
     writer = header.write(Writer()).numbers("I", height, width).text(encoding).numbers("B", 0)

@@ -105,7 +105,9 @@ def _under_namespace(names: Sequence[str], topics: Mapping[str, Topic]) -> list[
 
 
 def _is_output(name: str, topics: Collection[str]) -> bool:
-    """Whether a monitor of ours, under any name, published this picture."""
+    """Whether a pipeline, or a monitor under any name, published this."""
+    if "/pipeline/" in name:
+        return True
     for output in (*OUTPUT_TYPES, "heat_map"):
         node = name.removesuffix(f"/{output}")
         if node != name and (
