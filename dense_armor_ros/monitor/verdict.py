@@ -20,6 +20,7 @@ CAUSES = {
     "no_images": "no usable images arrive",
     "no_joints": "joints that the model relies on do not arrive",
 }
+BLIND_CAUSES = ("no_images", "no_joints")  # those of the state `blind`
 
 
 @dataclass(frozen=True)

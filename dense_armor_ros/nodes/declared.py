@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import itertools
+from collections.abc import Collection
 from typing import Any, TypeVar
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, SetParametersResult
@@ -19,12 +20,14 @@ class Declared:
     """The node's present settings: `declared[Settings]`. A change replaces that object by a new one.
 
     Raises InputError for a bad value given at the start, or a name that is nearly one of the node's.
+    Names in `others` belong to a node that shares the parameter file, and are passed over.
     """
 
-    def __init__(self, node: Node, *classes: type) -> None:
+    def __init__(self, node: Node, *classes: type, others: Collection[str] = ()) -> None:
         known = {name for cls in classes for name in describe(cls)}
         # ROS keeps undeclared overrides to itself, so a misspelt key would be ignored. `[]` arrives as None.
         given = {name: _value(override) for name, override in node._parameter_overrides.items()}
+        given = {name: value for name, value in given.items() if name in known or name not in others}
         # A robot's `/**` section and launch's global parameters reach every node, ours too.
         for name in [name for name in given if not difflib.get_close_matches(name.lower(), known)]:
             del given[name]

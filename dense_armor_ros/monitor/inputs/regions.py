@@ -25,14 +25,15 @@ def watched_area(watch: Sequence[str], ignore: Sequence[str], size: tuple[int, i
     array([[0, 0, 1, 1],
            [0, 0, 1, 1]])
     """
-    area = _union("watch", watch, size) if watch else np.ones(size[::-1], bool)
-    area &= ~_union("ignore", ignore, size)
+    area = region_mask("watch", watch, size) if watch else np.ones(size[::-1], bool)
+    area &= ~region_mask("ignore", ignore, size)
     if not area.any():
         raise InputError("parameters 'watch' and 'ignore' leave nothing to watch: change the regions")
     return area
 
 
-def _union(key: str, regions: Sequence[str], size: tuple[int, int]) -> np.ndarray:
+def region_mask(key: str, regions: Sequence[str], size: tuple[int, int]) -> np.ndarray:
+    """(h, w) bool: inside any of the regions. `key` is the parameter that an error names."""
     cover = np.zeros(size[::-1], np.float32)
     for region in regions:
         try:
