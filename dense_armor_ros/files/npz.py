@@ -33,6 +33,13 @@ def save_arrays(path: str | Path, kind: str, version: int, arrays: Mapping[str, 
 
 def load_arrays(path: str | Path, kind: str, version: int) -> dict[str, np.ndarray]:
     """Read what `save_arrays` wrote with this kind and version; anything else is an `InputError`."""
+    return load_versioned(path, kind, version, oldest=version)[1]
+
+
+def load_versioned(
+    path: str | Path, kind: str, version: int, oldest: int = 1
+) -> tuple[int, dict[str, np.ndarray]]:
+    """`load_arrays` for any version from `oldest` on, and which one the file has."""
     source = Path(path).expanduser()
     remedy = f"Give the path of a saved {kind}, or learn one anew."
     try:
@@ -53,12 +60,12 @@ def load_arrays(path: str | Path, kind: str, version: int) -> dict[str, np.ndarr
         raise InputError(f"{path} is damaged or is no {kind} ({reason}). {remedy}") from error
     if found_kind != kind:
         raise InputError(f"{path} holds {found_kind[:40]!r}, not {kind!r}. {remedy}")
-    if found_version != version:
+    if not oldest <= found_version <= version:
         raise InputError(
             f"{path} has format version {found_version}, and this release reads version {version}. "
             "Upgrade dense_armor_ros, or learn the model anew."
         )
-    return arrays
+    return found_version, arrays
 
 
 class _ShortReads:

@@ -6,7 +6,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-_DTYPE_KINDS = {bool: "b", int: "iu", float: "iuf", np.ndarray: "biuf"}
+_DTYPE_KINDS = {bool: "b", int: "iu", float: "iuf", str: "U", np.ndarray: "biuf"}
 
 
 def to_arrays(value: Any, name: str) -> dict[str, np.ndarray]:

@@ -39,16 +39,21 @@ class Settings:
         live=True,
     )
     joints: tuple[str, ...] = setting((), "Names of the joints to learn from. Empty takes all.")
+    mount: str = setting(
+        "auto",
+        "For learning: whether the camera is fixed, or moving with the robot. auto finds that out.",
+        choices=("auto", "fixed", "moving"),
+    )
     ignore: tuple[str, ...] = setting(
         (),
         "Regions to ignore: each a polygon 'x,y x,y x,y' in fractions of the picture, or a mask image.",
         live=True,
     )
     watch: tuple[str, ...] = setting(
-        (), "Regions to watch, written as for `ignore`. Empty watches the whole picture.", live=True
+        (), "Regions to watch, written as for `ignore`. Without any regions, the model's own hold.", live=True
     )
     mute: tuple[str, ...] = setting(
-        (), "Taught labels that raise no alarm. Camera faults and blind cannot be muted.", live=True
+        (), "Taught labels whose intrusions raise no alarm. No other cause can be muted.", live=True
     )
 
     def __post_init__(self) -> None:

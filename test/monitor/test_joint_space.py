@@ -11,10 +11,12 @@ TIMES = np.arange(2, 120, 0.1)
 def fitted(travel, counter=lambda t: 0 * t):
     """A joint that moves the picture by its travel, and reads that plus `counter`."""
     positions = (travel(TIMES[:, None] - AGES) + counter(TIMES[:, None] - AGES))[..., None]
-    trails, spans = positions - positions[:, :1], np.full(len(TIMES), SPAN)
+    joint_windows, spans = positions - positions[:, :1], np.full(len(TIMES), SPAN)
     motions = np.abs(travel(TIMES - LAG) - travel(TIMES - LAG - SPAN)) / SPAN * 0.05
-    space = JointSpace.fit(("a",), positions[:, 0], trails, spans, motions, np.arange(len(TIMES))[::-1])
-    return space, jumps(trails, spans, space.lag)
+    space = JointSpace.fit(
+        ("a",), positions[:, 0], joint_windows, spans, motions, np.arange(len(TIMES))[::-1]
+    )
+    return space, jumps(joint_windows, spans, space.lag)
 
 
 def test_jumps_of_a_joint_spoil_neither_the_lag_nor_the_scale():

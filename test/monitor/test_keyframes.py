@@ -8,13 +8,15 @@ from dense_armor_ros.monitor.training.keyframes import KeyframeBuffer
 from dense_armor_ros.sync.joint_window import AGES
 
 USUAL, RARE = (
-    FramePreprocessor().see(np.kron(blocks, np.ones((20, 20, 1))).astype(np.uint8), np.nan, False)
+    FramePreprocessor().measure(np.kron(blocks, np.ones((20, 20, 1))).astype(np.uint8), np.nan, False)
     for blocks in np.random.default_rng(0).integers(0, 256, (2, 6, 8, 3))
 )
 
 
-def sample(t, pose=(), view=USUAL, take=0):
-    return Sample(t, take, view, np.array(pose, float), np.zeros((len(AGES), len(pose)), np.float32))
+def sample(t, pose=(), measurements=USUAL, segment=0):
+    return Sample(
+        t, segment, measurements, np.array(pose, float), np.zeros((len(AGES), len(pose)), np.float32)
+    )
 
 
 @pytest.fixture
@@ -26,11 +28,11 @@ def small(monkeypatch):
 @pytest.mark.parametrize("rare_at", [0, 31, 150])
 def test_it_stays_bounded_and_in_order_and_keeps_a_rare_scene(small, rare_at):
     for t in np.arange(0, 240, 0.1):
-        small.add(sample(t, view=RARE if rare_at <= t < rare_at + 3 else USUAL), ())
+        small.add(sample(t, measurements=RARE if rare_at <= t < rare_at + 3 else USUAL), ())
     kept = small.samples()[1]
     assert 180 <= len(kept) <= 230
     assert (np.diff([each.t for each in kept]) > 0).all()
-    assert sum(each.view is RARE for each in kept) >= 10
+    assert sum(each.measurements is RARE for each in kept) >= 10
 
 
 def test_many_joints_leave_room_for_the_rest_of_a_50_mb_model():

@@ -31,7 +31,6 @@ def large_model():
     [
         pytest.param(resized((160, 120)), id="half the size"),
         pytest.param(resized((212, 160)), id="a size that rounds"),
-        pytest.param(resized((96, 72)), id="tiny"),
         pytest.param(
             lambda image, since: cv2.resize(image, (640, 480), interpolation=cv2.INTER_CUBIC), id="twice"
         ),
@@ -45,6 +44,11 @@ def large_model():
 def test_the_same_view_in_another_form_works_alike(large_model, encode):
     scene = cell(size=(320, 240)).seen(intruder((20, 30, 90)), 4.5).seen(encode)
     watch(Monitor(large_model), scene, 6).catches("intrusion", 4.5)
+
+
+def test_images_too_small_for_a_check_are_never_calm_about_blur(large_model):
+    scene = cell(size=(320, 240)).seen(scenes.blurred, 2).seen(resized((96, 72)))
+    assert all(verdict.alarm for verdict in watch(Monitor(large_model), scene, 5).between(3.5))
 
 
 def test_a_sharper_camera_on_the_same_view_works_alike(monitor):

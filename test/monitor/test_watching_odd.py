@@ -52,7 +52,6 @@ def test_the_least_learning_gives_a_model_that_opens_and_judges(scene, tmp_path)
     scene = scene()
     learn(scene, 1.3).save(tmp_path / "model.npz")
     monitor = Monitor(Model.load(tmp_path / "model.npz"))
-    monitor.accept()
     verdicts = watch(monitor, scene, 0.7).between()
     monitor.settings = FEW_PIXELS
     verdicts += watch(monitor, scene, 0.6, start=0.7).between()
@@ -136,14 +135,14 @@ def test_an_accepted_alarm_does_not_return_with_an_unreadable_frame(model):
 
 
 def test_a_restart_on_an_unreadable_frame_passes_to_the_next():
-    senses, image = InputSynchronizer(), np.zeros((6, 8), np.uint8)
+    inputs, image = InputSynchronizer(), np.zeros((6, 8), np.uint8)
     for step in range(10):
-        senses.receive(image, 100 + step / 10, step / 10, False)
-    restarts = [
-        senses.receive(each, 160 + step / 10, 60 + step / 10, False)[1].restarted
+        inputs.receive(image, 100 + step / 10, step / 10, False)
+    frames = [
+        inputs.receive(each, 160 + step / 10, 60 + step / 10, False)[0]
         for step, each in enumerate([None, image, image])
     ]
-    assert restarts == [True, True, False]
+    assert [frame and frame.when.restarted for frame in frames] == [None, True, False]
 
 
 def test_sensitivity_and_regions_take_effect_while_running(model):

@@ -28,7 +28,7 @@ def test_other_rates_than_in_learning_work_alike(monitor, fps, joint_rate, deliv
     story.catches("joint_mismatch", JAM)
 
 
-@pytest.mark.parametrize(("fps", "joint_rate"), [(1, 50), (2, 2), (10, 2)])
+@pytest.mark.parametrize(("fps", "joint_rate"), [(1, 50)])
 def test_slow_inputs_raise_nothing_and_an_intruder_is_still_caught(monitor, fps, joint_rate):
     story = watch(monitor, cell().seen(intruder(), 12), 15, fps=fps, joint_rate=joint_rate)
     story.catches("intrusion", 12)
@@ -147,3 +147,11 @@ def test_contradicting_publishers_are_reported_as_such(monitor):
     assert len([note for note in story.notes if "contradict" in note]) == 1
     assert {verdict.cause for verdict in story.between()} == {"", "no_joints"}, story
     story.is_quiet(9)
+
+
+@pytest.mark.parametrize("fps", [2, 10])
+def test_joints_too_slow_to_judge_are_blind_and_an_intruder_is_still_caught(monitor, fps):
+    story = watch(monitor, cell().seen(intruder(), 8), 10, fps=fps, joint_rate=1)
+    story.holds("check_unavailable", 3.5, 8)
+    assert any("joints" in reason for reason in story.between(5)[0].unavailable.values())
+    story.holds("intrusion", 9)

@@ -1,12 +1,12 @@
 """A camera that sends the same picture again and again."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from dense_armor_ros.monitor.channels.base import Channel, Reading
 from dense_armor_ros.monitor.model.observation import Evidence
+from dense_armor_ros.monitor.training.training_set import TrainingSet
 
 _CALM_FLOW = 1e-3  # picture widths a second
 _GRAINY = 0.1
@@ -31,14 +31,19 @@ class Frozen(Channel):
         self._excused, self._called = 0.0, False
 
     @classmethod
-    def fit(cls, lessons: Sequence[Evidence]) -> "Frozen":
-        views = [lesson.view for lesson in lessons if lesson.view.span and lesson.view.repeated < 1e-9]
+    def fit(cls, training: TrainingSet) -> "Frozen":
+        held_out = training.held_out
+        views = [
+            each.measurements
+            for each in held_out
+            if each.measurements.span and each.measurements.repeated < 1e-9
+        ]
         calm = [view.grain for view in views if np.median(np.abs(view.flow)) < _CALM_FLOW]
-        rests = max(lesson.view.repeated for lesson in lessons) > 0.5
+        rests = max(each.measurements.repeated for each in held_out) > 0.5
         return cls(len(calm) >= 5 and bool(np.quantile(calm, 0.1) > _GRAINY) and not rests)
 
     def read(self, evidence: Evidence) -> Reading:
-        repeated, motion = evidence.view.repeated, evidence.motion
+        repeated, motion = evidence.measurements.repeated, evidence.motion
         if self.grainy:
             return Reading(repeated)
         moving = motion is not None and motion.least * evidence.confidence > 2 * motion.slack

@@ -1,8 +1,8 @@
 """Something in view that neither the remembered pictures nor the scene's own colours account for."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,12 +13,12 @@ from dense_armor_ros.frames.frame import resize
 from dense_armor_ros.monitor.channels.base import Channel, Reading
 from dense_armor_ros.monitor.model.lighting import CELLS
 from dense_armor_ros.monitor.model.observation import Evidence
-from dense_armor_ros.monitor.model.pose_memory import SIZE, unexplained
+from dense_armor_ros.monitor.model.pose_memory import unexplained
 from dense_armor_ros.monitor.model.surprise import LEAST_SURPRISE, SurpriseTable, pixel_kinds
 from dense_armor_ros.monitor.model.suspects import UsualSuspects, patch_at
+from dense_armor_ros.monitor.training.training_set import TrainingSet
 
-_MOST_LESSONS = 900
-_MOST_ACCEPTED = 4
+_MOST_FRAMES = 900
 _MOST_REGIONS = 6
 _SMOOTH_S = 0.25
 _RESTING = 0.03  # picture widths a second
@@ -52,7 +52,6 @@ class Intrusion(Channel):
     table: SurpriseTable
     suspects: UsualSuspects
     usual_distance: float
-    accepted: np.ndarray = field(default_factory=lambda: np.empty((0, *SIZE[::-1], 3), np.uint8))
 
     def __post_init__(self) -> None:
         if self.usual_distance <= 0:
@@ -60,19 +59,20 @@ class Intrusion(Channel):
         self._t, self._smooth = -math.inf, 0.0
 
     @classmethod
-    def fit(cls, lessons: Sequence[Evidence]) -> "Intrusion":
-        step = len(lessons) // _MOST_LESSONS + 1
-        table = SurpriseTable.fit([(each.view.picture, each.recall) for each in lessons[::step]])
+    def fit(cls, training: TrainingSet) -> "Intrusion":
+        held_out = training.held_out
+        step = len(held_out) // _MOST_FRAMES + 1
+        table = SurpriseTable.fit([(each.measurements.picture, each.recall) for each in held_out[::step]])
         patches = [
-            patch_at(lesson.view.picture, region.centre)
-            for lesson in lessons[step // 2 :: step]
-            for region in islice(_regions(_heat(lesson, table)), 3)
+            patch_at(each.measurements.picture, region.centre)
+            for each in held_out[step // 2 :: step]
+            for region in islice(_regions(_heat(each, table)), 3)
         ]
-        in_colour = np.ptp(lessons[0].view.picture, axis=2).any()
+        in_colour = np.ptp(held_out[0].measurements.picture, axis=2).any()
         return cls(table, UsualSuspects.fit(patches), 20.0 if in_colour else 12.0)
 
     def read(self, evidence: Evidence) -> Reading:
-        heat = _heat(evidence, self.table, self.accepted)
+        heat = _heat(evidence, self.table)
         value, scores = max(float(heat.max()), 0.0) / 2, None
         if value >= _HARMLESS / 2:
             scores = np.zeros(heat.shape, np.float32)
@@ -87,27 +87,23 @@ class Intrusion(Channel):
         return Reading(min(max(self._smooth, value / 1.3), 1.5 * value), scores)
 
     def _score(self, region: _Region, evidence: Evidence) -> float:
-        distance = self.suspects.distance(patch_at(evidence.view.picture, region.centre))
+        distance = self.suspects.distance(patch_at(evidence.measurements.picture, region.centre))
         strangeness = min(math.log((distance + 4) / self.usual_distance), 0.8)
         size = math.log(min(max(int(np.count_nonzero(region.pixels)), 15), 120) / 40)
-        support = 4 * strangeness + 0.7 * size + _independence(region.pixels, evidence.view.flow)
+        support = 4 * strangeness + 0.7 * size + _independence(region.pixels, evidence.measurements.flow)
         score = region.peak + min(support, 1.2 * (region.peak - _HARMLESS - 0.5))  # it makes no case alone
         # From a pose never seen, a camera on the robot sees things never seen.
         return score if evidence.fixed else score * (0.8 + 0.2 * evidence.pose_familiarity)
 
-    def accepting(self, evidence: Evidence) -> "Intrusion":
-        pictures = np.concatenate([self.accepted, evidence.view.picture[None]])
-        return replace(self, accepted=pictures[-_MOST_ACCEPTED:])
 
-
-def _heat(evidence: Evidence, table: SurpriseTable, accepted: np.ndarray | None = None) -> np.ndarray:
-    kinds = pixel_kinds(evidence.view.picture, evidence.recall)
+def _heat(evidence: Evidence, table: SurpriseTable) -> np.ndarray:
+    kinds = pixel_kinds(evidence.measurements.picture, evidence.recall)
     surprise = table.surprise(kinds, evidence.pose_familiarity)
     if evidence.recall.light.max() > _GLARING:  # clipped colours are not the scene's own
-        clipped = cv2.inRange(evidence.view.picture, _BLACK, _NEARLY_WHITE) == 0
+        clipped = cv2.inRange(evidence.measurements.picture, _BLACK, _NEARLY_WHITE) == 0
         surprise[clipped & (evidence.recall.residual < _MATCHING)] = LEAST_SURPRISE
-    if accepted is not None and len(accepted):
-        surprise[unexplained(evidence.view.picture, accepted) < _MATCHING] = LEAST_SURPRISE
+    if len(evidence.accepted):
+        surprise[unexplained(evidence.measurements.picture, evidence.accepted) < _MATCHING] = LEAST_SURPRISE
     surprise[~evidence.watched] = LEAST_SURPRISE
     heat: np.ndarray = cv2.blur(surprise, (5, 5), borderType=cv2.BORDER_CONSTANT)
     # A thing stands out from its surroundings and has an outline; a glare or a shadow is soft.

@@ -2,14 +2,14 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from dense_armor_ros.frames.frame import resize, to_gray
-from dense_armor_ros.monitor.channels.base import Channel, Reading
+from dense_armor_ros.monitor.channels.base import Channel, Reading, unavailable
 from dense_armor_ros.monitor.model.observation import Evidence
+from dense_armor_ros.monitor.training.training_set import TrainingSet
 from dense_armor_ros.vision.quality.frame_quality import flat_cells
 
 _FAINT, _STRONG = 6, 20  # residuals
@@ -27,15 +27,13 @@ class Covered(Channel):
     least: float
 
     @classmethod
-    def fit(cls, lessons: Sequence[Evidence]) -> "Covered":
-        return cls(float(np.quantile([lesson.view.contrast for lesson in lessons], 0.01)))
+    def fit(cls, training: TrainingSet) -> "Covered":
+        held_out = training.held_out
+        return cls(float(np.quantile([each.measurements.contrast for each in held_out], 0.01)))
 
     def read(self, evidence: Evidence) -> Reading:
-        loss = max(math.log(self.least / evidence.view.contrast), 0.0)
+        loss = max(math.log(self.least / evidence.measurements.contrast), 0.0)
         return Reading(loss, evidence.watched * np.float32(loss) if loss else None)
-
-    def accepting(self, evidence: Evidence) -> "Covered":
-        return replace(self, least=min(self.least, evidence.view.contrast))
 
 
 @dataclass(eq=False)
@@ -47,21 +45,17 @@ class PartlyCovered(Channel):
     floor = 0.25
     margin = 2.0
 
-    accepted: float = 0.0
-
     def read(self, evidence: Evidence) -> Reading:
         residual = evidence.recall.residual * evidence.watched
         if np.count_nonzero(residual > _FAINT) < self.floor / 2 * residual.size:
             return Reading(0.0)
         flat, was_flat = (
-            flat_cells(to_gray(each), 0.0) for each in (evidence.view.picture, evidence.recall.similar)
+            flat_cells(to_gray(each), 0.0)
+            for each in (evidence.measurements.picture, evidence.recall.similar)
         )
         # A surface that was blank already may just have caught another light.
         blank = flat & (resize(residual, flat.shape[::-1]) > np.where(was_flat, _STRONG, _FAINT))
-        return Reading(max(float(blank.mean()) - self.accepted, 0.0) * evidence.pose_familiarity)
-
-    def accepting(self, evidence: Evidence) -> "PartlyCovered":
-        return replace(self, accepted=self.accepted + self.read(evidence).value)
+        return Reading(float(blank.mean()) * evidence.pose_familiarity)
 
 
 @dataclass(eq=False)
@@ -78,17 +72,15 @@ class Blurred(Channel):
         self._recent: deque[tuple[float, float]] = deque([(-math.inf, 0.0)])
 
     @classmethod
-    def fit(cls, lessons: Sequence[Evidence]) -> "Blurred":
-        return cls(float(np.quantile([lesson.view.sharpness for lesson in lessons], 0.03)))
+    def fit(cls, training: TrainingSet) -> "Blurred":
+        held_out = training.held_out
+        return cls(float(np.quantile([each.measurements.sharpness for each in held_out], 0.03)))
 
     def read(self, evidence: Evidence) -> Reading:
-        loss = math.log((self.least + 0.01) / (evidence.view.sharpness + 0.01))
+        loss = math.log((self.least + 0.01) / (evidence.measurements.sharpness + 0.01))
         if math.isnan(loss):
-            return Reading(loss)
+            return unavailable("the images are smaller than those of learning")
         self._recent.append((evidence.t, max(loss, 0.0)))
         while self._recent[1][0] <= evidence.t - _SMEAR_S:
             self._recent.popleft()
         return Reading(max(min(value for _, value in self._recent), loss / 2.5))
-
-    def accepting(self, evidence: Evidence) -> "Blurred":
-        return replace(self, least=min(self.least, evidence.view.sharpness))

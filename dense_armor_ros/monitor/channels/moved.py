@@ -10,6 +10,7 @@ import numpy as np
 from dense_armor_ros.monitor.channels.base import Channel, Reading
 from dense_armor_ros.monitor.model.observation import Evidence
 from dense_armor_ros.monitor.model.pose_memory import SIZE
+from dense_armor_ros.monitor.training.training_set import TrainingSet
 from dense_armor_ros.vision.motion.alignment import Alignment, register
 
 _REACH = 0.35 * SIZE[0]  # how far a typical pixel lies from the centre
@@ -20,7 +21,7 @@ _JOLT = 0.02  # picture widths a second, in four cells out of ten
 
 def displacement(evidence: Evidence) -> Alignment:
     """How the picture lies against the most similar remembered one; without confidence if unknown."""
-    pictures = (evidence.recall.similar, evidence.view.picture)
+    pictures = (evidence.recall.similar, evidence.measurements.picture)
     similar, seen = (cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in pictures)
     differing = np.count_nonzero((cv2.absdiff(similar, seen) > 6) & evidence.watched)
     if differing < _LEAST_UNEXPLAINED * seen.size:
@@ -41,10 +42,12 @@ class Moved(Channel):
     def __post_init__(self) -> None:
         self._read_at, self._sizes = -math.inf, deque([0.0] * 3, maxlen=3)
 
+    @classmethod
+    def fit(cls, training: TrainingSet) -> "Moved | None":
+        return cls() if training.mount.fixed else None
+
     def read(self, evidence: Evidence) -> Reading:
-        if not evidence.fixed:
-            return Reading(math.nan)
-        speeds = np.abs(evidence.view.flow.view(np.complex64))
+        speeds = np.abs(evidence.measurements.flow.view(np.complex64))
         jolted = np.count_nonzero(speeds > _JOLT) > 0.4 * speeds.size
         shifted = max(self._sizes) > self.floor
         period = 0.0 if jolted else 0.25 if shifted else _PERIOD_S

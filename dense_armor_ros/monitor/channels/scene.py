@@ -1,8 +1,7 @@
 """A picture that is unusual as a whole."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,9 +10,10 @@ from dense_armor_ros.learning.mahalanobis import OnlineRobustMahalanobis
 from dense_armor_ros.learning.projection import RandomProjection
 from dense_armor_ros.monitor.channels.base import Channel, Reading
 from dense_armor_ros.monitor.model.observation import Evidence
+from dense_armor_ros.monitor.training.training_set import TrainingSet
 from dense_armor_ros.vision.features.frame_features import FrameFeatures
 
-_MOST_LESSONS = 400
+_MOST_FRAMES = 400
 _PERIOD_S = 0.2  # a whole scene changes slowly, so this channel need not cost time on every frame
 
 
@@ -29,7 +29,6 @@ class Scene(Channel):
     projection: RandomProjection
     pca: IncrementalPCA
     detector: OnlineRobustMahalanobis
-    accepted: float = 0.0
 
     def __post_init__(self) -> None:
         self._features = FrameFeatures()
@@ -37,12 +36,13 @@ class Scene(Channel):
         self._read_at, self._distance = -math.inf, math.nan
 
     @classmethod
-    def fit(cls, lessons: Sequence[Evidence]) -> "Scene":
+    def fit(cls, training: TrainingSet) -> "Scene":
+        held_out = training.held_out
         self = cls(
             RandomProjection(48, seed=0), IncrementalPCA(8, with_error=True), OnlineRobustMahalanobis()
         )
-        order = np.random.default_rng(0).permutation(len(lessons))[:_MOST_LESSONS]
-        vectors = [self._describe(lessons[row]) for row in order]
+        order = np.random.default_rng(0).permutation(len(held_out))[:_MOST_FRAMES]
+        vectors = [self._describe(held_out[row]) for row in order]
         # The axes settle first, so that the detector learns in the coordinates it will be used in.
         reducer = self.projection | self.pca
         for vector in vectors:
@@ -54,14 +54,10 @@ class Scene(Channel):
     def read(self, evidence: Evidence) -> Reading:
         if abs(evidence.t - self._read_at) >= _PERIOD_S:
             self._read_at, self._distance = evidence.t, self._chain.score_one(self._describe(evidence))
-        return Reading(max(self._distance - self.accepted, 0.0) * evidence.pose_familiarity)
-
-    def accepting(self, evidence: Evidence) -> "Scene":
-        distance = self._chain.score_one(self._describe(evidence))
-        return replace(self, accepted=max(distance - self.floor / 2, 0.0) if distance > 0 else 0.0)
+        return Reading(self._distance * evidence.pose_familiarity)
 
     def _describe(self, evidence: Evidence) -> np.ndarray:
-        picture = evidence.view.picture
+        picture = evidence.measurements.picture
         if not evidence.watched.all():
             picture = np.where(evidence.watched[..., None], picture, evidence.recall.similar)
         features = self._features.transform_one(picture)

@@ -44,17 +44,17 @@ class _Step(NamedTuple):
 
 
 class FramePreprocessor:
-    """Turns RGB uint8 pictures of LEAST_SIZE into views."""
+    """Turns RGB uint8 pictures of LEAST_SIZE into measurements."""
 
     def __init__(self) -> None:
         self._dense_flow = DenseFlow()
         self._steps: deque[_Step] = deque(maxlen=64)
         self._last: tuple[np.ndarray, np.ndarray] | None = None
         self._repeated = 0.0
-        self.last_flow: np.ndarray | None = None  # per pixel of the picture, since the view before
+        self.last_flow: np.ndarray | None = None  # per pixel of the picture, since the frame before
 
-    def see(self, image: np.ndarray, interval: float, with_fastest: bool) -> FrameMeasurements:
-        """`interval` is the time since the last view, NaN if this one does not follow from it."""
+    def measure(self, image: np.ndarray, interval: float, with_fastest: bool) -> FrameMeasurements:
+        """`interval` is the time since the last frame, NaN if this one does not follow from it."""
         picture = cv2.resize(image, SIZE, interpolation=cv2.INTER_AREA)
         fine, grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
         steps, last, self._last = self._steps, self._last, (fine, grey)

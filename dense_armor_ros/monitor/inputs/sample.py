@@ -12,19 +12,22 @@ Columns = Mapping[str, np.ndarray]  # many samples, by field
 
 class Sample(NamedTuple):
     t: float
-    take: int  # samples of one take follow each other without a break
-    view: FrameMeasurements
+    segment: int  # samples of one segment follow each other without a break
+    measurements: FrameMeasurements
     pose: np.ndarray  # the joints as the frame arrived; empty without joints
-    trail: np.ndarray  # float32 (len(AGES), joints): the joints before then, less `pose`
+    joint_window: np.ndarray  # float32 (len(AGES), joints): the joints before then, less `pose`
+
+
+_OWN = tuple(name for name in Sample._fields if name != "measurements")
 
 
 def to_columns(samples: Sequence[Sample]) -> dict[str, np.ndarray]:
-    own = {name: np.array([getattr(s, name) for s in samples]) for name in Sample._fields if name != "view"}
+    own = {name: np.array([getattr(s, name) for s in samples]) for name in _OWN}
     return own | {
-        name: np.array([getattr(s.view, name) for s in samples]) for name in FrameMeasurements._fields
+        name: np.array([getattr(s.measurements, name) for s in samples]) for name in FrameMeasurements._fields
     }
 
 
 def from_columns(columns: Columns, row: int) -> Sample:
-    view = FrameMeasurements(*(columns[name][row] for name in FrameMeasurements._fields))
-    return Sample(columns["t"][row], columns["take"][row], view, columns["pose"][row], columns["trail"][row])
+    measurements = FrameMeasurements(*(columns[name][row] for name in FrameMeasurements._fields))
+    return Sample(measurements=measurements, **{name: columns[name][row] for name in _OWN})

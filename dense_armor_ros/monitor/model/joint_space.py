@@ -32,13 +32,13 @@ class JointSpace:
     def has_pose(self) -> bool:
         return bool(self.weights.any())
 
-    def place(self, pose: np.ndarray, trail: np.ndarray, lag: float) -> np.ndarray:
+    def place(self, pose: np.ndarray, joint_window: np.ndarray, lag: float) -> np.ndarray:
         """The pose that the picture shows, scaled so that distances mean something."""
-        return ((pose + position_at(trail, lag) - self.centre) * self.weights)[self.weights > 0]
+        return ((pose + position_at(joint_window, lag) - self.centre) * self.weights)[self.weights > 0]
 
-    def errors(self, pose: np.ndarray, trail: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """How near each row of the trail is to any of the placed `others`, in the worst joint's tolerance."""
-        places = ((pose + trail - self.centre) * self.weights).T[self.weights > 0]
+    def errors(self, pose: np.ndarray, joint_window: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """How near each age's pose is to any of the placed `others`, in the worst joint's tolerance."""
+        places = ((pose + joint_window - self.centre) * self.weights).T[self.weights > 0]
         gaps = np.abs(places[:, None] - others[..., None]) / self.tolerances[:, None, None]
         return gaps.max(axis=0).min(axis=0)
 
@@ -47,19 +47,24 @@ class JointSpace:
         cls,
         names: tuple[str, ...],
         poses: np.ndarray,
-        trails: np.ndarray,
+        joint_windows: np.ndarray,
         spans: np.ndarray,
         motions: np.ndarray,
         twins: np.ndarray,
     ) -> "JointSpace":
         """`twins` holds, for each sample, the row of the most similar picture from another time."""
-        at_lags = np.array(list(map(velocities, trails, spans)))
+        at_lags = np.array(list(map(velocities, joint_windows, spans)))
         smooth = (np.abs(at_lags) <= _jump_speeds(at_lags)).all(axis=(1, 2))
         smooth &= motions <= 2 * np.minimum(motions[5:], motions[:-5]).max(initial=0)
         smooth |= smooth.mean() < 0.6  # then such spikes are the work itself
         lag, explained = _find_lag(at_lags[smooth], motions[smooth])
-        at_lag = np.array([velocity_at(trail, lag, span) for trail, span in zip(trails, spans, strict=True)])
-        poses = poses + np.array([position_at(trail, lag) for trail in trails])
+        at_lag = np.array(
+            [
+                velocity_at(joint_window, lag, span)
+                for joint_window, span in zip(joint_windows, spans, strict=True)
+            ]
+        )
+        poses = poses + np.array([position_at(joint_window, lag) for joint_window in joint_windows])
         wheels = np.array([name in ODOMETRY_JOINTS or "wheel" in name.lower() for name in names])
         metric = SpeedMetric.fit(at_lag[smooth], motions[smooth])
         return cls(names, lag, metric, explained, poses.mean(axis=0), *_pose_weights(poses, twins, wheels))
@@ -71,9 +76,9 @@ def _jump_speeds(at_lags: np.ndarray) -> np.ndarray:
     return 3 * np.maximum(kept_up, np.quantile(kept_up, 0.75))
 
 
-def jumps(trails: np.ndarray, spans: np.ndarray, lag: float) -> np.ndarray:
+def jumps(joint_windows: np.ndarray, spans: np.ndarray, lag: float) -> np.ndarray:
     """Which samples caught a joint in a jump."""
-    at_lags = np.array(list(map(velocities, trails, spans)))
+    at_lags = np.array(list(map(velocities, joint_windows, spans)))
     return (np.abs(at_lags[:, np.abs(LAGS - lag) < 0.1]) > _jump_speeds(at_lags)).any(axis=(1, 2))
 
 

@@ -8,51 +8,51 @@ import cv2
 import numpy as np
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.files.npz import load_arrays, save_arrays
+from dense_armor_ros.files.npz import load_versioned, save_arrays
 from dense_armor_ros.files.records import from_arrays, to_arrays
 from dense_armor_ros.monitor.channels import CHANNELS
 from dense_armor_ros.monitor.channels.base import Channel
-from dense_armor_ros.monitor.inputs.camera import Camera
-from dense_armor_ros.monitor.inputs.sample import Columns, from_columns
-from dense_armor_ros.monitor.labels import EventLabeller
+from dense_armor_ros.monitor.inputs.preprocessor import realigned
+from dense_armor_ros.monitor.inputs.regions import watched_area
+from dense_armor_ros.monitor.inputs.sample import from_columns
 from dense_armor_ros.monitor.model.lighting import no_light
 from dense_armor_ros.monitor.model.observation import Mount, ObservationModel, Timing
 from dense_armor_ros.monitor.model.pose_memory import SIZE
+from dense_armor_ros.monitor.settings import Settings
+from dense_armor_ros.monitor.training.format_1 import read_format_1
+from dense_armor_ros.monitor.training.normal_work import NormalWork
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _KIND = "monitor model"
 _ENOUGH_S = 30.0
 _LEAST_EXPLAINED = 0.2
-_MAY_BE_INFINITE = (
-    "model.rig.joints.tolerances",
-    "model.rig.usual_pose_distance",
-    "model.rig.usual_look_distance",
-)
+_MAY_BE_INFINITE = (".tolerances", ".usual_pose_distance", ".usual_look_distance")
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
-    camera: Camera
-    samples: Columns  # the memory, from which all the rest can be fitted again
-    seconds: float  # of normal work seen
-    rig: Mount
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Model(NormalWork):
+    """Normal work, and what was fitted to it. A channel that does not apply is absent."""
+
+    mount: Mount
     channels: dict[str, Channel]
-    thresholds: np.ndarray  # in the order of CHANNELS
-    realign: np.ndarray  # 2x3: where an accepted move of the camera has put the learned view
-    labeller: EventLabeller | None = None
+    thresholds: dict[str, float]  # by channel
 
-    @property
-    def joint_names(self) -> tuple[str, ...]:
-        """The joints that it relies on."""
-        return self.rig.joints.names if self.rig.joints else ()
+    def watched_by(self, settings: Settings) -> np.ndarray:
+        """The pixels of the learned view to judge: the regions of `settings`, or without any its own."""
+        given = bool(settings.watch or settings.ignore)
+        seen = watched_area(settings.watch, settings.ignore, SIZE).view(np.uint8)
+        watched = realigned(seen, self.realign, cv2.BORDER_CONSTANT).view(bool)
+        return watched if given else watched & self.watched
 
     def summary(self) -> list[str]:
         """What learning found, in lines for the user."""
-        joints, kept = self.rig.joints, len(self.samples["t"])
+        joints, kept = self.mount.joints, len(self.keyframes["t"])
         lines = [
             f"learned: {self.seconds:.0f} s of normal work, {kept} pictures kept",
-            f"mount: {'fixed' if self.rig.fixed else 'moving'} camera",
+            f"mount: {'fixed' if self.mount.fixed else 'moving'} camera",
         ]
+        if not self.watched.all():
+            lines.append(f"regions: {self.watched.mean():.0%} of the picture, unless others are given")
         if joints:
             rates_only = [
                 name for name, weight in zip(joints.names, joints.weights, strict=True) if not weight
@@ -70,7 +70,7 @@ class Model:
                 "warning: the joints explain next to nothing of the picture, so jams may go unnoticed. "
                 "Check that the robot moves in view, and that these are its joints."
             )
-        if not np.ptp(self.samples["picture"], axis=(1, 2)).any():
+        if not np.ptp(self.keyframes["picture"], axis=(1, 2)).any():
             lines.append(
                 "warning: every picture was blank. Check the lens cap, the light and the image topic."
             )
@@ -83,48 +83,61 @@ class Model:
 
     def save(self, path: str | Path) -> None:
         """Write one `.npz`, atomically."""
-        arrays = to_arrays(self, "model")
+        arrays = to_arrays(self, "model") | {"model.channel_names": np.array(list(self.channels))}
         save_arrays(path, _KIND, FORMAT_VERSION, arrays)
 
     @classmethod
     def load(cls, path: str | Path) -> "Model":
-        """Raises InputError for a file that is missing, damaged or no model."""
-        arrays = load_arrays(path, _KIND, FORMAT_VERSION)
+        """Raises InputError for a file that is missing, damaged or no model.
+
+        A file of format 1 is fitted anew, which takes as long as the end of learning.
+        """
+        version, arrays = load_versioned(path, _KIND, FORMAT_VERSION)
         try:
             for name, array in arrays.items():
                 _check_numbers(name, array)
-            hints = get_type_hints(cls)
-            plain = [field.name for field in fields(cls) if field.name != "channels"]
-            model = cls(
-                channels={
-                    kind.name: from_arrays(kind, arrays, f"model.channels.{kind.name}") for kind in CHANNELS
-                },
-                **{name: from_arrays(hints[name], arrays, f"model.{name}") for name in plain},
-            )
+            model = _refitted(arrays) if version == 1 else cls._from_arrays(arrays)
             model._try_out()
         except (LookupError, TypeError, ValueError, ArithmeticError, cv2.error) as error:
             reason = " ".join(str(error).split())[:80]
             raise InputError(f"{path} is damaged ({reason}). Learn the model anew.") from error
         return model
 
+    @classmethod
+    def _from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Model":
+        kinds, hints = {kind.name: kind for kind in CHANNELS}, get_type_hints(cls)
+        names = [str(name) for name in arrays["model.channel_names"]]
+        if unknown := [name for name in names if name not in kinds]:
+            raise ValueError(f"this release has no channel {unknown[0]!r}")
+        plain = [field.name for field in fields(cls) if field.name not in ("channels", "thresholds")]
+        return cls(
+            channels={name: from_arrays(kinds[name], arrays, f"model.channels.{name}") for name in names},
+            thresholds={name: from_arrays(float, arrays, f"model.thresholds.{name}") for name in names},
+            **{name: from_arrays(hints[name], arrays, f"model.{name}") for name in plain},
+        )
+
     def _try_out(self) -> None:
         """Judging one of its own samples proves that the arrays fit each other."""
-        if len({len(column) for column in self.samples.values()}) != 1:
-            raise ValueError("its arrays differ in length")
-        if self.thresholds.shape != (len(CHANNELS),) or self.thresholds.min() <= 0:
+        if min(self.thresholds.values()) <= 0:
             raise ValueError("its thresholds are not positive")
-        if self.realign.shape != (2, 3) or self.realign.dtype != float or np.abs(self.realign).max() > 1e6:
-            raise ValueError("its alignment is no shift of the view")
-        few = {name: column[:20] for name, column in self.samples.items()}
+        if self.joint_names != (self.mount.joints.names if self.mount.joints else ()):
+            raise ValueError("its joints differ from their names")
+        few = {name: column[:20] for name, column in self.keyframes.items()}
         with np.errstate(all="raise", under="ignore"):
-            expectation = ObservationModel(few, self.rig, np.ones(SIZE[::-1], bool))
-            evidence = expectation.weigh(from_columns(few, -1), Timing(0.0), no_light())
+            observation = ObservationModel(few, self.mount, self.watched, self.accepted)
+            evidence = observation.compare(from_columns(few, -1), Timing(0.0), no_light())
             for channel in self.channels.values():
                 channel.fresh().read(evidence)
+
+
+def _refitted(arrays: dict[str, np.ndarray]) -> Model:
+    from dense_armor_ros.monitor.training.fit import train  # which builds a Model
+
+    return train(read_format_1(arrays))
 
 
 def _check_numbers(name: str, array: np.ndarray) -> None:
     if array.dtype.kind == "f" and array.size:
         largest = np.abs(array).max()
-        if not (np.isfinite(largest) or (largest > 0 and name in _MAY_BE_INFINITE)):
+        if not (np.isfinite(largest) or (largest > 0 and name.endswith(_MAY_BE_INFINITE))):
             raise ValueError(f"{name} is not finite")

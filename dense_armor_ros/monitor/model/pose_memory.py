@@ -27,7 +27,7 @@ class Recall(NamedTuple):
 
 
 class PoseMemory:
-    """`poses` are scaled so that their distances mean something. A pass is about a second of one take."""
+    """`poses` are scaled so that their distances mean something. A pass is about a second of a segment."""
 
     def __init__(
         self,
@@ -54,13 +54,13 @@ class PoseMemory:
         picture: np.ndarray,
         pose_distances: np.ndarray | None,
         daylight: np.ndarray,
-        barred: np.ndarray | float = 0.0,
+        exclusion: np.ndarray | float = 0.0,
     ) -> Recall:
-        """`barred` is added to every distance, which keeps calibration from the frame's own pass."""
+        """`exclusion` is added to every distance, which keeps calibration from the frame's own pass."""
         thumbnail = log_thumbnail(picture)
-        look_distances = self._looks.distances(thumbnail - daylight) + barred
+        look_distances = self._looks.distances(thumbnail - daylight) + exclusion
         by_look = self._nearest(look_distances, _BY_LOOK * (2 if pose_distances is None else 1))
-        by_pose = [] if pose_distances is None else self._nearest(pose_distances + barred, _BY_POSE)
+        by_pose = [] if pose_distances is None else self._nearest(pose_distances + exclusion, _BY_POSE)
         rows = list(dict.fromkeys(by_look + by_pose))
         ratio = thumbnail - self._thumbnails[rows[0]]
         cells = unclipped(thumbnail, self._looks.cells)

@@ -31,7 +31,7 @@ class _Clip:
     def close(self) -> None:
         chosen = np.linspace(0, len(self.samples) - 1, _MARKS).astype(int)
         small = [
-            cv2.resize(self.samples[row].view.picture, (10, 6), interpolation=cv2.INTER_AREA)
+            cv2.resize(self.samples[row].measurements.picture, (10, 6), interpolation=cv2.INTER_AREA)
             for row in chosen
         ]
         marks = np.array(small, np.float32).reshape(_MARKS, -1) + 1
@@ -55,13 +55,21 @@ class KeyframeBuffer:
     def add(self, sample: Sample, names: tuple[str, ...]) -> None:
         """`names` are those of the sample's joints."""
         clip = self._clips[-1] if self._clips else None
-        follows = clip is not None and clip.samples[-1].take == sample.take
+        follows = clip is not None and clip.samples[-1].segment == sample.segment
         if clip and follows and sample.t - clip.samples[-1].t < PERIOD_S:
             return
         if not (clip and follows and clip.names == names and not clip.full(sample.t)):
             if clip:
                 clip.close()
-            size = sum(a.nbytes for a in (sample.view.picture, sample.view.flow, sample.pose, sample.trail))
+            size = sum(
+                a.nbytes
+                for a in (
+                    sample.measurements.picture,
+                    sample.measurements.flow,
+                    sample.pose,
+                    sample.joint_window,
+                )
+            )
             while self._count > min(CAPACITY, _MOST_BYTES // size):
                 self._make_room()
             self._clips.append(_Clip(names))
@@ -79,7 +87,10 @@ class KeyframeBuffer:
         for clip in self._clips:
             if set(names) <= set(clip.names):
                 columns = [clip.names.index(name) for name in names]
-                samples += [s._replace(pose=s.pose[columns], trail=s.trail[:, columns]) for s in clip.samples]
+                samples += [
+                    s._replace(pose=s.pose[columns], joint_window=s.joint_window[:, columns])
+                    for s in clip.samples
+                ]
         return names, samples
 
     def _make_room(self) -> None:

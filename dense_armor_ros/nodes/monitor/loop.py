@@ -11,9 +11,9 @@ from rclpy.node import Node
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.messages.decoder import ImageSample, MessageDecoder
 from dense_armor_ros.messages.topics import ODOMETRY
+from dense_armor_ros.monitor.inputs.synchronizer import OtherJoints
 from dense_armor_ros.monitor.monitor import Monitor
 from dense_armor_ros.monitor.verdict import Verdict
-from dense_armor_ros.monitor.watch import OtherJoints
 from dense_armor_ros.nodes.health import Health
 from dense_armor_ros.nodes.inputs import (
     in_order,

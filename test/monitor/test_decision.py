@@ -1,15 +1,23 @@
 import numpy as np
 import pytest
 
-from dense_armor_ros.monitor.alarm import Alarm
+from dense_armor_ros.monitor.decision import Decision
+from dense_armor_ros.monitor.scoring import Score
 from dense_armor_ros.monitor.settings import Settings
+
+CAUSE_OF = {
+    "covered": "camera_covered",
+    "blurred": "camera_blurred",
+    "stall": "joint_mismatch",
+    "intrusion": "intrusion",
+}
 
 
 def causes(frames, **settings):
-    alarm, settings, found = Alarm(), Settings(**settings), []
+    decision, settings, found = Decision(), Settings(**settings), []
     for t, cause in frames:
-        alarm.update(t, cause, settings)
-        found.append(alarm.cause)
+        scores = [Score(channel, own, 2.0 * (own == cause)) for channel, own in CAUSE_OF.items()]
+        found.append("".join(decision.update(t, scores, settings).causes[:1]))
     return found
 
 
@@ -28,7 +36,7 @@ def test_it_rises_and_clears_as_counting_frames_would(seed):
     assert causes(frames, trigger_seconds=rise / 10, release_seconds=clear / 10) == wanted
 
 
-@pytest.mark.parametrize(("rival", "frames"), [("joint_mismatch", 4), ("camera_covered", 0)])
+@pytest.mark.parametrize(("rival", "frames"), [("joint_mismatch", 4), ("camera_covered", 1)])
 def test_another_cause_renames_it_once_it_has_held_or_is_plain(rival, frames):
     found = causes((step / 8, rival if step >= 4 else "intrusion") for step in range(12))
     assert found == ["", *["intrusion"] * (3 + frames), *[rival] * (8 - frames)]

@@ -1,0 +1,156 @@
+"""A frame's way through a model: inputs, evidence, channels, decision, verdict."""
+
+import math
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from dense_armor_ros.errors import InputError
+from dense_armor_ros.monitor.channels.moved import displacement
+from dense_armor_ros.monitor.decision import MUTABLE, Decision, Ruling
+from dense_armor_ros.monitor.inputs.preprocessor import realigned
+from dense_armor_ros.monitor.inputs.synchronizer import InputFrame, InputSynchronizer
+from dense_armor_ros.monitor.model.model import Model
+from dense_armor_ros.monitor.model.observation import Evidence, ObservationModel
+from dense_armor_ros.monitor.model.observer import Observer
+from dense_armor_ros.monitor.model.pose_memory import SIZE
+from dense_armor_ros.monitor.naming import EventNamer
+from dense_armor_ros.monitor.scoring import Score, Scorer, joined
+from dense_armor_ros.monitor.settings import Settings
+from dense_armor_ros.monitor.verdict import Verdict
+
+_MOST_ACCEPTED = 8  # pictures; a later one shows the earlier things too, if they are still there
+
+
+class Stages:
+    """Hands each stage's value to the next. It holds no policy of its own."""
+
+    def __init__(self, model: Model, inputs: InputSynchronizer, settings: Settings) -> None:
+        self.model, self._inputs, self._settings = model, inputs, settings
+        self._observer, self._scorer, self._decision = (
+            Observer(self._observation()),
+            Scorer(model),
+            Decision(),
+        )
+        self._intruder, self._event = EventNamer(model.labeller), EventNamer(model.labeller)
+        self._evidence: Evidence | None = None
+        self._muted: np.ndarray | None = None  # the pixels of a muted intruder in the last frame
+        self._calm: Verdict | None = None  # the last verdict, if it gave no reason to look closer
+        self._started_at = math.inf
+        self._check_mute()
+
+    def configure(self, settings: Settings) -> None:
+        before, self._settings = self._settings, settings
+        if (settings.watch, settings.ignore) != (before.watch, before.ignore):
+            self._observer.observation = self._observation()
+        self._check_mute()
+
+    def process(self, frame: InputFrame) -> Verdict:
+        model, inputs, settings = self.model, self._inputs, self._settings
+        picture = realigned(model.camera.picture(frame.image, frame.depth), model.realign)
+        if self._calm and inputs.adds_nothing(picture, frame.when):
+            return self._calm
+        if frame.when.restarted:
+            for stage in (self._observer, self._scorer, self._decision):
+                stage.restart()
+        self._started_at = min(self._started_at, frame.arrival)
+        joints = inputs.joint_status(model.joint_names, frame, self._started_at, settings.input_timeout)
+        sample = inputs.sample(picture, frame.when, model.joint_names if joints.heard else ())
+        if not model.camera.resolves(frame.image):
+            sample = sample._replace(measurements=sample.measurements._replace(sharpness=math.nan))
+
+        evidence = self._evidence = self._observer.observe(sample, joints.period, self._muted)
+        scores, masks = self._scorer.score(evidence, settings.sensitivity)
+        shown = self._shown(evidence, joints.heard)
+        label = self._intruder.update(self._intrusion(shown, scores, masks))
+        ruling = self._decision.update(sample.t, scores, settings, "no_joints" if joints.lost else "", label)
+
+        self._muted = masks[MUTABLE] > 0 if label in settings.mute else None
+        if ruling.camera_sound:
+            self._observer.follow_lag(sample, evidence)
+        if ruling.calm:
+            self._observer.follow_light(evidence)
+        verdict = self._verdict(shown, ruling, masks, label)
+        self._calm = verdict if ruling.calm else None
+        return verdict
+
+    def accept(self, last: Verdict) -> str:
+        """Take the scene of the `last` verdict as normal, and say what that changed."""
+        causes, evidence, model = self._decision.accept(last.state, last.causes), self._evidence, self.model
+        if evidence is None:
+            raise InputError("nothing was accepted, because no image has been judged yet")
+        said = []
+        if "camera_moved" in causes:
+            # Later pictures are turned back to the learned view, so all that was learned still holds.
+            step = displacement(evidence).matrix(SIZE)
+            self.model = replace(model, realign=model.realign @ np.vstack([step, (0, 0, 1)]))
+            said.append("accepted the camera's new position")
+        elif seen := [cause for cause in causes if cause != "joint_mismatch"]:
+            pictures = np.concatenate([model.accepted, evidence.measurements.picture[None]])
+            self.model = replace(model, accepted=pictures[-_MOST_ACCEPTED:])
+            said.append(f"accepted the present picture as normal ({', '.join(seen)})")
+        if "joint_mismatch" in causes:
+            said.append("cleared joint_mismatch, which returns if joints and picture still disagree")
+        if said:
+            self._observer.observation, self._calm = self._observation(), None
+            self._scorer.restart()
+        return "; ".join(said) or "nothing to accept: the scene is normal"
+
+    def _observation(self) -> ObservationModel:
+        model = self.model
+        return ObservationModel(
+            model.keyframes, model.mount, model.watched_by(self._settings), model.accepted
+        )
+
+    def _check_mute(self) -> None:
+        classes = self.model.labeller.classes if self.model.labeller else ()
+        for name in set(self._settings.mute) - set(classes):
+            self._inputs.timeline.note(
+                f"mute: the model has no class {name!r}; it has {', '.join(classes) or 'none'}"
+            )
+
+    def _shown(self, evidence: Evidence, joints_heard: bool) -> Verdict:
+        """The part of the verdict that shows the evidence."""
+        motion = evidence.motion
+        return Verdict(
+            0.0,
+            "watching",
+            confidence=evidence.confidence if joints_heard else math.nan,
+            lag=self._observer.lag,
+            joint_motion=motion.expected if motion else math.nan,
+            picture_motion=motion.seen if motion else math.nan,
+            seen=evidence.measurements.picture,
+            expected=evidence.recall.expected,
+            flow=self._inputs.preprocessor.last_flow,
+        )
+
+    def _intrusion(self, shown: Verdict, scores: list[Score], masks: dict[str, np.ndarray]) -> Verdict | None:
+        """The verdict that an intrusion alone would give, for the labeller."""
+        if MUTABLE not in masks or self.model.labeller is None:
+            return None
+        score = max(each.value for each in scores if each.cause == MUTABLE and not each.reason)
+        return replace(shown, state="alarm", cause=MUTABLE, score=score, mask=self._in_image(masks[MUTABLE]))
+
+    def _verdict(self, shown: Verdict, ruling: Ruling, masks: dict[str, np.ndarray], label: str) -> Verdict:
+        cause = ruling.causes[0] if ruling.causes else ""
+        verdict = replace(
+            shown,
+            state=ruling.state,
+            score=ruling.score,
+            cause=cause,
+            causes=ruling.causes,
+            joint=ruling.joint,
+            channels=ruling.channels,
+            unavailable=ruling.unavailable,
+            mask=self._in_image(joined(list(masks.values()))),
+        )
+        other = ruling.state == "alarm" and cause != MUTABLE and not cause.startswith("camera_")
+        other_label = self._event.update(verdict if other else None)
+        return replace(
+            verdict, label=label if cause == MUTABLE or (ruling.muted and not cause) else other_label
+        )
+
+    def _in_image(self, mask: np.ndarray | None) -> np.ndarray | None:
+        """A mask of the learned view, where the camera sees it now."""
+        return None if mask is None else realigned(mask, cv2.invertAffineTransform(self.model.realign))
