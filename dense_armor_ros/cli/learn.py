@@ -24,7 +24,7 @@ def main(argv: list[str]) -> int:
     shared.add_settings_options(parser)
     options = parser.parse_intermixed_args(argv)
     quiet_opencv()
-    shared.check_outputs([options.output], [*options.recordings, options.params_file])
+    shared.check_outputs([options.output], options.recordings, options)
     with Console() as console:
         with replacing(options.output) as fresh:  # entered first, so that a wrong path fails before the work
             _learn(options, fresh, console)

@@ -3,15 +3,18 @@
 import argparse
 import math
 import os
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from dense_armor_ros.cli.console import printable
 from dense_armor_ros.errors import InputError
+from dense_armor_ros.files.labels import may_hold_labels
 from dense_armor_ros.messages.topics import TopicChoice
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.nodes.settings import NodeSettings
-from dense_armor_ros.parameters.definition import describe, from_values
+from dense_armor_ros.parameters.definition import describe, from_values, unknown
 from dense_armor_ros.parameters.file import read_params_file
 
 RECORDING_HELP = "a rosbag2 (folder, .mcap, .db3), a ROS 1 .bag, a video or an image folder"
@@ -61,7 +64,7 @@ def add_settings_options(parser: argparse.ArgumentParser) -> None:
 
 def settings_from(options: argparse.Namespace) -> Settings:
     given = {name: value for name in describe(Settings) if (value := getattr(options, name)) is not None}
-    return from_values(Settings, _file_values(options) | given, describe(NodeSettings))
+    return from_values(Settings, _file_values(options, warn=True) | given, describe(NodeSettings))
 
 
 def node_settings_from(options: argparse.Namespace) -> NodeSettings:
@@ -80,14 +83,24 @@ def topic_choice(options: argparse.Namespace) -> TopicChoice:
     )
 
 
-def _file_values(options: argparse.Namespace) -> dict[str, Any]:
-    file = getattr(options, "params_file", None)
-    return read_params_file(file, [*describe(Settings), *describe(NodeSettings)]) if file else {}
+def _file_values(options: argparse.Namespace, warn: bool = False) -> dict[str, Any]:
+    if not (file := getattr(options, "params_file", None)):
+        return {}
+    known, foreign = [*describe(Settings), *describe(NodeSettings)], list[str]()
+    values = read_params_file(file, known, foreign=foreign.append)
+    for name in foreign if warn else ():
+        print(printable(f"warning: {file}: ignoring the {unknown(name, known)}"), file=sys.stderr)
+    return values
 
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Refuse an output that would take the place of an input, of a bag's file, or of another output."""
-    read = {_real(source) for source in inputs if source}
+def check_outputs(
+    outputs: Iterable[Path | None], inputs: Iterable[Path | None], options: argparse.Namespace | None = None
+) -> None:
+    """Refuse an output that would replace an input, a bag's file, labelled events, or another output.
+
+    With `options`, the parameter file and the masks of the settings count as inputs.
+    """
+    read = {_real(source) for source in (*inputs, *_settings_files(options)) if source}
     holding = {folder for source in read for folder in source.parents}
     taken: set[Path] = set()
     for output in filter(None, outputs):
@@ -96,12 +109,24 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
             raise InputError(f"the output {output} would replace an input. Choose another name.")
         if _is_recorded(target, read):
             raise InputError(f"the output {output} would replace part of a recording. Choose another name.")
+        if may_hold_labels(target):
+            raise InputError(f"{output} holds labels, which this output would erase. Choose another name.")
         if target in taken and not target.is_char_device():
             raise InputError(f"two outputs are named {output}. Give each its own name.")
         taken.add(target)
     for target in taken:
         if not taken.isdisjoint(target.parents):
             raise InputError(f"the output {target} lies inside another. Put them side by side.")
+
+
+def _settings_files(options: argparse.Namespace | None) -> list[Path | None]:
+    if options is None:
+        return []
+    in_file = _file_values(options)
+    given = [values.get(name) or [] for values in (vars(options), in_file) for name in ("watch", "ignore")]
+    regions = [region for value in given for region in ([value] if isinstance(value, str) else value)]
+    masks = [path(region) for region in regions if isinstance(region, str) and region]
+    return [getattr(options, "params_file", None), *masks]
 
 
 def _is_recorded(file: Path, read: set[Path]) -> bool:

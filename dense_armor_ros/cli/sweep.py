@@ -11,13 +11,13 @@ from dense_armor_ros.cli import options as shared
 from dense_armor_ros.cli.console import Console
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.files.atomic import replacing
-from dense_armor_ros.files.sheet import read_sheet
 from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.recordings.recording import Recording
 from dense_armor_ros.replay.outcome import STATUSES, Finding, Outcome
 from dense_armor_ros.replay.replay import Job, Listener, replay
 
 _SUFFIXES = {"csv": ".csv", "report": ".html", "video": ".mp4", "bag": ""}
+_LONGEST_STEM = 50  # characters of a recording's name in its snapshots' names
 
 
 def sweep(options: argparse.Namespace) -> int:
@@ -27,14 +27,16 @@ def sweep(options: argparse.Namespace) -> int:
         name: getattr(options, name) for name in ("events", "summary", "junit") if getattr(options, name)
     }
     outputs = [getattr(job, name) for job in jobs for name in _SUFFIXES]
+    snapshots = _snapshot_folder(options.events)
     shared.check_outputs(
-        [*outputs, *totals.values()], [*options.recordings, jobs[0].model, options.params_file]
+        [*outputs, *totals.values(), snapshots], [*options.recordings, jobs[0].model], options
     )
-    if options.events and _is_labelled(options.events):
-        raise InputError(f"{options.events} holds labels, which --events would erase. Choose another name.")
     with Console() as console, ExitStack() as stack:
         # Entered first, so that a wrong path fails before the work.
         fresh = {name: stack.enter_context(replacing(path)) for name, path in totals.items()}
+        if snapshots:
+            fresh["snapshots"] = stack.enter_context(replacing(snapshots, folder=True))
+            jobs = _with_snapshots(jobs, fresh["snapshots"])
         if len(jobs) == 1 and not options.scheduler:
             outcomes = [_score_one(jobs[0], console)]
         else:
@@ -44,11 +46,21 @@ def sweep(options: argparse.Namespace) -> int:
     return _exit_status(outcomes, options.fail_on_alarm)
 
 
-def _is_labelled(events: Path) -> bool:
-    try:
-        return events.is_file() and any(line.text("label") for line in read_sheet(events, ["label"])[1])
-    except (InputError, OSError):
-        return False
+def _snapshot_folder(events: Path | None) -> Path | None:
+    """Beside the events file, unless that is a pipe or a terminal."""
+    if events is None or os.path.abspath(events).startswith("/dev/") or events.is_fifo():  # noqa: PTH100
+        return None
+    return events.parent / f"{events.stem}-snapshots"
+
+
+def _with_snapshots(jobs: list[Job], folder: Path) -> list[Job]:
+    folder.mkdir()
+    stems = _stems([job.recording for job in jobs])
+    # The number keeps `a/b` apart from `a_b`.
+    return [
+        replace(job, snapshots=folder / f"{number}_{stem.replace(os.sep, '_')[-_LONGEST_STEM:]}")
+        for number, (job, stem) in enumerate(zip(jobs, stems, strict=True), 1)
+    ]
 
 
 def _jobs(options: argparse.Namespace) -> list[Job]:
@@ -148,7 +160,7 @@ def _write_totals(outcomes: list[Outcome], fresh: dict[str, Path], options: argp
     if "junit" in fresh:
         summary.write_junit(fresh["junit"], outcomes)
     if "events" in fresh:
-        summary.write_events(fresh["events"], outcomes)
+        summary.write_events(fresh["events"], outcomes, fresh.get("snapshots", Path()).name)
 
 
 def _exit_status(outcomes: list[Outcome], fail_on_alarm: bool) -> int:
@@ -160,6 +172,6 @@ def _exit_status(outcomes: list[Outcome], fail_on_alarm: bool) -> int:
     if any(outcome.findings for outcome in outcomes):
         return 1
     for outcome in outcomes:
-        if not outcome.judged:
+        if outcome.status != "ok":
             raise InputError(f"{outcome.recording}: {outcome.caveats[-1]}")
     return 0

@@ -46,7 +46,7 @@ def _teach(options: argparse.Namespace, console: Console) -> None:
     from dense_armor_ros.monitor.model.model import Model
 
     model, listed = Model.load(options.model), read_labelled(options.events)
-    shared.check_outputs([options.output], [*options.events, *(event.recording for event in listed)])
+    shared.check_outputs([options.output], [*options.events, *(event.recording for event in listed)], options)
     events = _replayed(listed, model, options, console)
     vectors, labels = [np.array(event.vectors) for event in events], [event.label for event in events]
     if model.labeller and not options.output and (lost := sorted({*model.labeller.classes} - {*labels})):

@@ -1,26 +1,24 @@
 """One saved stretch of alarms: its bag, and each alarm's snapshot and line in the log."""
 
-import contextlib
+import math
+import os
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-
 from dense_armor_ros.events.folder import snapshot_path
-from dense_armor_ros.events.log import append_event
-from dense_armor_ros.files.atomic import replacing
+from dense_armor_ros.events.log import LogLine, event_row
+from dense_armor_ros.events.snapshot import snapshot_jpeg
+from dense_armor_ros.files.atomic import MANIFEST, replacing
 from dense_armor_ros.messages.standard import read_picture
 from dense_armor_ros.monitor.events import Event
 from dense_armor_ros.monitor.verdict import Verdict
-from dense_armor_ros.recordings.bags.writer import writing_bag
-from dense_armor_ros.render.verdict_overlay import VerdictOverlay
+from dense_armor_ros.recordings.bags.writer import GrowingBag
 
 MARGIN_SECONDS = 5.0  # saved before and after each alarm
 LONGEST_ALARM_SECONDS = 30.0  # of a longer one, only the start is saved
-LOG_NAME = "events.csv"
+_CHECKPOINT_SECONDS = 0.5  # the most that a killed node loses of an event
 
 
 class Record(NamedTuple):
@@ -33,7 +31,7 @@ class Record(NamedTuple):
 
 
 @dataclass
-class Alarm:
+class SavedAlarm:
     """An event, the arrival of its first and last verdict, and its worst moment."""
 
     event: Event
@@ -42,17 +40,21 @@ class Alarm:
     worst: Verdict
     image: bytes  # a CompressedImage
     time: datetime = field(default_factory=lambda: datetime.now().astimezone())
+    line: LogLine | None = None
+    pictured: Verdict | None = None  # what the snapshot on disk shows
 
 
 class Clip:
-    """Streams messages into a bag. Nothing appears under its name until `finish`."""
+    """Streams messages into a bag. The bag, the snapshots and the log are kept readable meanwhile."""
 
     def __init__(self, path: Path) -> None:
-        self.alarms: list[Alarm] = []
+        self.alarms: list[SavedAlarm] = []
         self.size = 0
-        self._path = path
-        self._stack = contextlib.ExitStack()
-        self._write = self._stack.enter_context(writing_bag(path))
+        self.path = path
+        self._bag = GrowingBag(path)
+        self._checkpoint_due = -math.inf
+        files = (f"{path.name}.db3", f"{path.name}.db3-journal", "metadata.yaml")
+        (path / MANIFEST).write_bytes(b"\0".join(map(os.fsencode, files)))
 
     @property
     def until(self) -> float:
@@ -60,23 +62,31 @@ class Clip:
         return min(self.alarms[-1].last, self.alarms[-1].first + LONGEST_ALARM_SECONDS) + MARGIN_SECONDS
 
     def write(self, record: Record) -> None:
-        self._write(record.topic, record.type, round(record.arrival * 1e9), record.data)
+        self._bag.write(record.topic, record.type, round(record.arrival * 1e9), record.data)
         self.size += len(record.data) * 11 // 10 + 50  # with the database's own share
 
+    def checkpoint(self, arrival: float) -> None:
+        """Put what there is on disk: at once for a new alarm, else every `_CHECKPOINT_SECONDS`."""
+        if arrival >= self._checkpoint_due or self.alarms[-1].line is None:
+            self._checkpoint_due = arrival + _CHECKPOINT_SECONDS
+            self._bag.commit()
+            self._describe_alarms()
+
     def finish(self) -> None:
-        self._stack.close()
+        self._bag.close()
+        self._describe_alarms()
+
+    def abandon(self) -> None:
+        self._bag.abort()
+
+    def _describe_alarms(self) -> None:
         for number, alarm in enumerate(self.alarms, 1):
-            snapshot = snapshot_path(self._path, number)
-            picture = VerdictOverlay().draw(_pixels(alarm.image), alarm.worst)
-            with replacing(snapshot) as fresh:
-                fresh.write_bytes(cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes())
+            snapshot = snapshot_path(self.path, number)
+            if alarm.pictured is not alarm.worst:
+                alarm.pictured = alarm.worst
+                with replacing(snapshot) as fresh:
+                    pixels = read_picture(alarm.image, compressed=True).pixels
+                    fresh.write_bytes(snapshot_jpeg(pixels, alarm.worst))
             when = alarm.time.isoformat(timespec="seconds")
-            append_event(self._path.with_name(LOG_NAME), alarm.event, self._path.name, when, snapshot.name)
-
-    def abandon(self, error: Exception) -> None:
-        with contextlib.suppress(Exception):
-            self._stack.__exit__(type(error), error, error.__traceback__)
-
-
-def _pixels(image: bytes) -> np.ndarray:
-    return read_picture(image, compressed=True).pixels
+            alarm.line = alarm.line or LogLine(self.path.parent)
+            alarm.line.write(event_row(alarm.event, self.path.name, when, snapshot.name))

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import time
+from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
 
@@ -42,9 +43,9 @@ class EventFolder:
             if not path.exists():
                 return path
 
-    def survey(self) -> None:
-        """Find what is there now."""
-        bags = [path for path in self.path.iterdir() if _is_ours(path)]
+    def survey(self, unfinished: Collection[Path] = ()) -> None:
+        """Find what is there now, but for the bags that are being written."""
+        bags = [path for path in self.path.iterdir() if _is_ours(path) and path not in unfinished]
         bags.sort(key=lambda bag: ((bag / MANIFEST).stat().st_mtime_ns, bag.name))
         self._sizes = {bag: sum(file.stat().st_size for file in _files(bag)) for bag in bags}
 
@@ -61,11 +62,11 @@ class EventFolder:
                 oldest.rmdir()
 
     def _clear_abandoned(self) -> None:
-        """Remove the half-written bags of a node that was killed."""
+        """Remove the half-written snapshots of a node that was killed."""
         for staging in self.path.glob(".unfinished-*/"):
             inside = list(staging.iterdir()) if staging.is_dir() and not staging.is_symlink() else []
             old = time.time() - staging.lstat().st_mtime > _ABANDONED_SECONDS
-            if old and len(inside) == 1 and _NAME.fullmatch(inside[0].name):
+            if old and len(inside) == 1 and _NAME.match(inside[0].name):
                 shutil.rmtree(staging)
 
 

@@ -1,7 +1,6 @@
 """Saves each alarm with the seconds around it, in a thread that detection never waits for."""
 
 import dataclasses
-import importlib
 import queue
 import sys
 import threading
@@ -10,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from dense_armor_ros.events.clip import LONGEST_ALARM_SECONDS, MARGIN_SECONDS, Alarm, Clip, Record
+from dense_armor_ros.events.clip import LONGEST_ALARM_SECONDS, MARGIN_SECONDS, Clip, Record, SavedAlarm
 from dense_armor_ros.events.folder import EventFolder
 from dense_armor_ros.frames.encodings import Picture
 from dense_armor_ros.messages.decoder import ImageSample
@@ -19,6 +18,7 @@ from dense_armor_ros.messages.standard import Header
 from dense_armor_ros.messages.topics import COMPRESSED_IMAGE, JOINT_STATE
 from dense_armor_ros.monitor.events import EventFinder
 from dense_armor_ros.monitor.verdict import Verdict
+from dense_armor_ros.recordings.bags.writer import check_rosbags
 
 MAX_WAITING_BYTES = 32 << 20  # handed over but not yet packed
 MAX_HISTORY_BYTES = 48 << 20
@@ -38,12 +38,13 @@ class EventRecorder:
 
     def __init__(self, folder: str | Path, quota: int) -> None:
         self._notes: deque[str] = deque(maxlen=20)
-        self._reel = _Reel(EventFolder(folder, quota))
+        events = EventFolder(folder, quota)
+        check_rosbags(events.path)  # fail now, not at the first alarm
+        self._writer = _ClipWriter(events)
         self._batch: list[Job] = []
         self._batch_bytes = self._handed_bytes = self._done_bytes = 0  # each thread writes its own counts
         self._behind = False
         self._queue: queue.SimpleQueue[tuple[list[Job], int] | None] = queue.SimpleQueue()
-        importlib.import_module("rosbags.rosbag2")  # fail now, not at the first alarm
         # Detection gives up the interpreter in every NumPy call, and would wait 5 ms to get it back.
         sys.setswitchinterval(min(sys.getswitchinterval(), _SWITCH_SECONDS))
         self._thread = threading.Thread(target=self._work, name="event recorder")
@@ -52,19 +53,19 @@ class EventRecorder:
     def add_motion(self, kind: str, data: bytes, arrival: float) -> None:
         """A serialized JointState or Odometry. All joint topics become one, so that no option is needed."""
         topic = "/joint_states" if kind == JOINT_STATE else "/odom"
-        self._add(len(data), self._reel.add, Record(topic, kind, arrival, data))
+        self._add(len(data), self._writer.add, Record(topic, kind, arrival, data))
 
-    def add_image(self, shot: ImageSample, compressed: bytes | None, arrival: float) -> None:
+    def add_image(self, image: ImageSample, compressed: bytes | None, arrival: float) -> None:
         """An image, with its message if that is a CompressedImage."""
-        if shot.picture is not None:
-            size = shot.picture.pixels.nbytes + len(compressed or b"")
-            self._add(size, self._reel.add_image, shot.header, shot.picture, compressed, arrival)
+        if image.picture is not None:
+            size = image.picture.pixels.nbytes + len(compressed or b"")
+            self._add(size, self._writer.add_image, image.header, image.picture, compressed, arrival)
 
     def add_verdict(self, verdict: Verdict, arrival: float) -> None:
         if self._queue.qsize() < _MAX_WAITING_VERDICTS:
             mask = None if self._behind else verdict.mask  # the one picture that a snapshot needs
             verdict = dataclasses.replace(verdict, seen=None, expected=None, flow=None, mask=mask)
-            self._batch.append((self._reel.add_verdict, (verdict, arrival)))
+            self._batch.append((self._writer.add_verdict, (verdict, arrival)))
             self._hand_over()
 
     def take_notes(self) -> list[str]:
@@ -72,7 +73,7 @@ class EventRecorder:
 
     def close(self) -> None:
         """Finish the event under way with what there is of it."""
-        self._batch.append((self._reel.finish, ()))
+        self._batch.append((self._writer.finish, ()))
         self._hand_over()
         self._queue.put(None)
         self._thread.join()
@@ -99,12 +100,12 @@ class EventRecorder:
                 try:
                     action(*arguments)
                 except Exception as error:  # a full disk, say; the next event gets a new try
-                    self._reel.abandon(error)
-                    self._notes.append(f"an event was not saved: {error}")
+                    self._writer.abandon()
+                    self._notes.append(f"an event was not saved whole: {error}")
             self._done_bytes += size
 
 
-class _Reel:
+class _ClipWriter:
     """The recorder thread's side: the last seconds of messages, and the clips being written."""
 
     def __init__(self, folder: EventFolder) -> None:
@@ -114,7 +115,7 @@ class _Reel:
         self._history_bytes = 0
         self._image = Record("", "", 0.0, b"")
         self._clips: list[Clip] = []
-        self._alarm: Alarm | None = None
+        self._alarm: SavedAlarm | None = None
 
     def add_image(self, header: Header, picture: Picture, compressed: bytes | None, arrival: float) -> None:
         topic = "/image/compressedDepth" if picture.depth else "/image/compressed"
@@ -141,8 +142,10 @@ class _Reel:
             if verdict.score > alarm.worst.score:
                 alarm.worst, alarm.image = verdict, self._image.data
         elif event and self._image.data:  # before the first image there is nothing to show
-            self._alarm = Alarm(event, arrival, arrival, verdict, self._image.data)
+            self._alarm = SavedAlarm(event, arrival, arrival, verdict, self._image.data)
             self._clip_for(self._alarm).alarms.append(self._alarm)
+        for clip in self._clips:
+            clip.checkpoint(arrival)
         if self._clips:
             self._folder.make_room(sum(clip.size for clip in self._clips))
             # A clip past half the quota ends early, or it would push out every other, and then itself.
@@ -153,13 +156,14 @@ class _Reel:
         while self._clips:
             self._finish_oldest()
 
-    def abandon(self, error: Exception) -> None:
+    def abandon(self) -> None:
         while self._clips:
-            self._clips.pop().abandon(error)
+            self._clips.pop().abandon()
 
-    def _clip_for(self, alarm: Alarm) -> Clip:
+    def _clip_for(self, alarm: SavedAlarm) -> Clip:
         """Alarms in quick succession share a bag."""
         if not self._clips or alarm.first > self._clips[-1].alarms[0].first + LONGEST_ALARM_SECONDS:
+            self._folder.survey([clip.path for clip in self._clips])  # one that failed takes room too
             self._clips.append(Clip(self._folder.new_bag(alarm.event.cause)))
             for record in self._newest(self._folder.quota // 4):
                 self._clips[-1].write(record)
@@ -176,5 +180,5 @@ class _Reel:
 
     def _finish_oldest(self) -> None:
         self._clips.pop(0).finish()
-        self._folder.survey()
+        self._folder.survey([clip.path for clip in self._clips])
         self._folder.make_room()

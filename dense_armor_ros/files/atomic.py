@@ -39,6 +39,15 @@ def replacing(path: str | Path, *, folder: bool = False) -> Iterator[Path]:
         ) from error
 
 
+def file_version(path: str | Path) -> tuple[int, ...] | None:
+    """A value that changes whenever the file is written or replaced; None if there is no file."""
+    try:
+        status = Path(path).expanduser().stat()
+    except (OSError, ValueError, RuntimeError):
+        return None
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+
+
 def _check_replaceable(target: Path, folder: bool) -> None:
     if not target.exists():
         return

@@ -1,7 +1,6 @@
 """Declares a node's ROS parameters from dataclasses of `setting()` fields."""
 
 import dataclasses
-import difflib
 import itertools
 from collections.abc import Collection
 from typing import Any, TypeVar
@@ -10,7 +9,14 @@ from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescri
 from rclpy.node import Node
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.parameters.definition import ROS_PARAMETERS, Parameter, describe, from_values
+from dense_armor_ros.parameters.definition import (
+    Parameter,
+    describe,
+    from_values,
+    is_misspelt,
+    is_ros_parameter,
+    unknown,
+)
 from dense_armor_ros.parameters.file import read_params_file
 
 T = TypeVar("T")
@@ -29,10 +35,10 @@ class Declared:
         given = {name: _value(override) for name, override in node._parameter_overrides.items()}
         given = {name: value for name, value in given.items() if name in known or name not in others}
         # A robot's `/**` section and launch's global parameters reach every node, ours too.
-        for name in [name for name in given if not difflib.get_close_matches(name.lower(), known)]:
+        for name in [name for name in given if name not in known and not is_misspelt(name, known)]:
             del given[name]
-            if name.split(".")[0] not in ROS_PARAMETERS:
-                node.get_logger().warning(f"ignoring the unknown parameter {name!r}")
+            if not is_ros_parameter(name):
+                node.get_logger().warning(f"ignoring the {unknown(name, known)}")
         self._settings: dict[type, Any] = {
             cls: from_values(cls, given, known - set(describe(cls))) for cls in classes
         }

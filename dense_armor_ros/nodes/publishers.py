@@ -36,7 +36,7 @@ class TopicPublishers:
     def __init__(self, node: Node, types: Mapping[str, str]) -> None:
         self._node = node
         self._context = Context()
-        self._context.init(initialize_logging=False)
+        self._context.init(args=[], initialize_logging=False)  # without `args` it parses sys.argv again
         self._pictures = Node(
             f"_{node.get_name()}_pictures",
             namespace=node.get_namespace(),

@@ -3,12 +3,14 @@
 import contextlib
 import ctypes
 import importlib.util
+import itertools
 import re
 import signal
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from dense_armor_ros.errors import InputError
+from dense_armor_ros.parameters.file import check_given_once
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # glibc's malloc.h
 
@@ -36,6 +38,9 @@ def run(make_node: Callable[[], Any], argv: list[str]) -> int:
             with _as_input_error():
                 node = make_node()
             cleanup.callback(node.destroy_node)
+            for option, file in itertools.pairwise(argv):
+                if option == "--params-file":
+                    check_given_once(file, node.get_parameters_by_prefix(""), node.get_name())
             spinner = Spinner(node)
             while not received and rclpy.ok():
                 spinner.spin_once()

@@ -6,7 +6,7 @@ import math
 import numbers
 import os
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from dense_armor_ros.errors import InputError
@@ -15,6 +15,8 @@ T = TypeVar("T")
 
 # Every ROS node has these, so any parameter file may set them.
 ROS_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
+_SLIP_SIMILARITY = 0.85  # difflib's ratio; one wrong letter in seven
+_OTHER_WORDS = ("mode",)  # as near to a name of ours as a slip, and common in other nodes
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}
 _TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 
@@ -98,14 +100,40 @@ def validate(settings: Any) -> None:
         object.__setattr__(settings, name, parameter.coerce(getattr(settings, name)))
 
 
+def is_ros_parameter(name: str) -> bool:
+    return name.split(".")[0] in ROS_PARAMETERS
+
+
+def is_misspelt(name: str, known: Collection[str]) -> bool:
+    """Whether this is a slip of the fingers, unlike another node's parameter that shares a word with ours.
+
+    >>> known = ["model", "input_timeout"]
+    >>> [is_misspelt(name, known) for name in ("modle", "robot_model", "timeout", "mode")]
+    [True, False, False, False]
+    """
+    typed = name.lower()
+    if name in known or typed in _OTHER_WORDS:
+        return False
+    alike = [own for own in known if own[:1] == typed[:1]]
+    swapped = any(sorted(own) == sorted(typed) for own in alike)
+    return swapped or bool(difflib.get_close_matches(typed, alike, cutoff=_SLIP_SIMILARITY))
+
+
+def unknown(name: str, known: Iterable[str]) -> str:
+    """Words for a name that is not known, with what may have been meant."""
+    near = difflib.get_close_matches(name.lower(), sorted(known))
+    return f"unknown parameter {name[:80]!r}" + (f": did you mean {' or '.join(near)}?" if near else "")
+
+
 def check_names(names: Iterable[str], known: Iterable[str]) -> None:
     """Refuse a name that is neither known nor one of ROS's own, and say what may have been meant."""
     known = sorted(known)
     for name in names:
-        if name not in known and name.split(".")[0] not in ROS_PARAMETERS:
-            near = difflib.get_close_matches(name.lower(), known)
-            hint = f"did you mean {' or '.join(near)}?" if near else f"the parameters are {', '.join(known)}"
-            raise InputError(f"unknown parameter {name[:80]!r}: {hint}")
+        if name not in known and not is_ros_parameter(name):
+            words = unknown(name, known)
+            raise InputError(
+                words if words.endswith("?") else f"{words}: the parameters are {', '.join(known)}"
+            )
 
 
 def from_values(cls: type[T], values: Mapping[str, Any], others: Iterable[str] = ()) -> T:

@@ -1,32 +1,57 @@
 """Reads one node's values from a ROS 2 parameter file, without ROS."""
 
-import difflib
 import itertools
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.parameters.definition import check_names
+from dense_armor_ros.parameters.definition import check_names, is_misspelt, is_ros_parameter
 
 MAX_BYTES = 1 << 20
 MAX_KEYS = 10_000  # YAML aliases can unfold a small file without end
 _MARKER = "ros__parameters"
 
 
-def read_params_file(path: str | Path, known: Collection[str], node: str = "dense_armor") -> dict[str, Any]:
+Leaf = tuple[tuple[str, ...], Any]  # the keys that lead to a value, and the value
+
+
+def read_params_file(
+    path: str | Path,
+    known: Collection[str],
+    node: str = "dense_armor",
+    foreign: Callable[[str], None] = lambda name: None,
+) -> dict[str, Any]:
     """The `known` parameters that the file gives `node`, as text or lists of text, for `from_values`.
 
     The node may stand in any namespace, under a wildcard, or under another name if it is the only one
-    that sets known parameters. As in ROS, the later of two values wins. Other nodes are left alone.
+    that sets known parameters. As in ROS, the later of two sections wins. Other nodes are left alone, and
+    `foreign` is told of their keys under a wildcard.
     """
     try:
-        return _values(_sections(_load(Path(path))), known, node)
+        leaves = _load(Path(path))
+        return _values(_sections(leaves), _repeated(leaves), known, node, foreign)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def _load(path: Path) -> list[tuple[tuple[str, ...], Any]]:
+def check_given_once(path: str | Path, known: Collection[str], node: str) -> None:
+    """Refuse a file that gives one of the node's parameters twice, of which ROS would take the last."""
+    try:
+        repeated = _repeated(_load(Path(path)))
+    except InputError:
+        return  # whether it is a parameter file at all is for ROS to say
+    for section, key in repeated:
+        if key in known and (section.endswith("*") or section.rpartition("/")[2] == node):
+            raise InputError(f"{path}: {_given_twice(key)}")
+
+
+def _given_twice(key: str) -> str:
+    return f"the parameter {key!r} is given twice. Keep one, and write several values as one list."
+
+
+def _load(path: Path) -> list[Leaf]:
     import yaml
 
     try:
@@ -35,7 +60,8 @@ def _load(path: Path) -> list[tuple[tuple[str, ...], Any]]:
         if len(data) > MAX_BYTES:
             raise InputError("over 1 MB, so not a parameter file")
         # Values stay text: the setting knows its type, and YAML would read a label `no` as False.
-        leaves = list(itertools.islice(_leaves(yaml.load(data, yaml.BaseLoader) or {}, ()), MAX_KEYS + 1))
+        tree = yaml.compose(data, yaml.BaseLoader)
+        leaves = list(itertools.islice(_leaves(tree, ()), MAX_KEYS + 1)) if tree else []
     except OSError as error:
         raise InputError(f"cannot read the parameter file: {error.strerror}") from None
     except (yaml.YAMLError, RecursionError) as error:
@@ -45,15 +71,28 @@ def _load(path: Path) -> list[tuple[tuple[str, ...], Any]]:
     return leaves
 
 
-def _leaves(tree: Any, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:
-    if isinstance(tree, dict) and tree:
-        for key, value in tree.items():
-            yield from _leaves(value, (*keys, key))
+def _leaves(tree: Any, keys: tuple[str, ...]) -> Iterator[Leaf]:
+    """From YAML's own nodes, since a dict would keep only the last of two equal keys."""
+    if tree.id == "mapping" and tree.value:
+        for key, value in tree.value:
+            yield from _leaves(value, (*keys, key.value if key.id == "scalar" else "?"))
+    elif tree.id == "sequence":
+        yield keys, [item.value if item.id == "scalar" else [...] for item in tree.value]
     else:
-        yield keys, tree
+        yield keys, tree.value
 
 
-def _sections(leaves: list[tuple[tuple[str, ...], Any]]) -> dict[str, dict[str, Any]]:
+def _section_and_key(keys: tuple[str, ...]) -> tuple[str, str]:
+    split = keys.index(_MARKER, 1)
+    return "/".join(keys[:split]).strip("/"), ".".join(keys[split + 1 :])
+
+
+def _repeated(leaves: list[Leaf]) -> list[tuple[str, str]]:
+    counts = Counter(_section_and_key(keys) for keys, _ in leaves if _MARKER in keys[1:-1])
+    return [place for place, count in counts.items() if count > 1]
+
+
+def _sections(leaves: list[Leaf]) -> dict[str, dict[str, Any]]:
     """Each node's parameters, by the node's full name."""
     sections: dict[str, dict[str, Any]] = {}
     for keys, value in leaves:
@@ -62,14 +101,20 @@ def _sections(leaves: list[tuple[tuple[str, ...], Any]]) -> dict[str, dict[str, 
         if _MARKER not in keys[1:-1]:
             what = repr(": ".join(keys)[:80]) if keys else "the text"
             raise InputError(f"{what} must be 'key: value' lines indented under '/**:' and then '{_MARKER}:'")
-        split = keys.index(_MARKER, 1)
-        sections.setdefault("/".join(keys[:split]).strip("/"), {})[".".join(keys[split + 1 :])] = value
+        section, key = _section_and_key(keys)
+        sections.setdefault(section, {})[key] = value
     return sections
 
 
-def _values(sections: dict[str, dict[str, Any]], known: Collection[str], node: str) -> dict[str, Any]:
+def _values(
+    sections: dict[str, dict[str, Any]],
+    repeated: list[tuple[str, str]],
+    known: Collection[str],
+    node: str,
+    foreign: Callable[[str], None],
+) -> dict[str, Any]:
     def resembles_ours(key: str) -> bool:
-        return bool(difflib.get_close_matches(key.lower(), known, cutoff=0.8))
+        return key in known or is_misspelt(key, known)
 
     shared = [name for name in sections if name.endswith("*")]
     named = [name for name in sections if name not in shared]
@@ -82,8 +127,11 @@ def _values(sections: dict[str, dict[str, Any]], known: Collection[str], node: s
     values: dict[str, Any] = {}
     for name, section in sections.items():
         if name in ours or name in shared:
-            # Where the file has other nodes too, a wildcard's foreign keys are theirs.
-            strict = name in ours or named == ours
-            check_names([key for key in section if strict or resembles_ours(key)], known)
+            check_names([key for key in section if name in ours or resembles_ours(key)], known)
+            for key in section:
+                if key in known and (name, key) in repeated:
+                    raise InputError(_given_twice(key))
+                if key not in known and not is_ros_parameter(key):
+                    foreign(key)
             values |= {key: value for key, value in section.items() if key in known}
     return values

@@ -1,7 +1,8 @@
 """Any recording, played into a monitor or a learner as if it were live."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sized
+from collections.abc import Generator, Iterator, Sized
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
 FOLDER_FPS = 30.0
 _TICK = 0.1  # seconds between checks for silence, as a live node's timer makes them
 _DISCOVERY = 5.0  # seconds in which a recorder that has just started may not yet hear the camera
-_MAX_TICKS = 600  # in one gap between messages; a clock that jumps by years must not take years
+_EVEN_TICKS = 600  # later ones in a gap spread out: a clock that jumps by years must not take years
+_OTHER_CLOCK = 86400.0  # seconds; an unread topic's message this far from the rest does not extend the bag
 
 
 class Step(NamedTuple):
@@ -38,6 +40,7 @@ class Recording(ABC):
     """`frames` is the number to expect, if known. `notes` grows while it is read."""
 
     frames: int | None = None
+    late_start = 0.0  # seconds that were recorded before the first image
 
     def __init__(self) -> None:
         self.notes: list[str] = []
@@ -97,14 +100,19 @@ class _BagRecording(Recording):
     def _moments(self, sink: Sink) -> Iterator[tuple[ImageSample | None, float]]:
         intake, image, odometry = MessageDecoder(sink), self._choice.image, self._choice.odometry
         compressed = self._bag.topics[image].type == COMPRESSED_IMAGE
-        tick = None
+        # Topics that are not read also tell for how long the camera should have been heard.
+        start, end = self._bag.span()
+        tick, arrival, seen = None, end, False
         for nanoseconds, topic, data in self._bag.messages(self._choice.names):
             arrival = nanoseconds * 1e-9
-            tick = arrival + _DISCOVERY if tick is None else tick
-            while tick <= arrival:
-                yield None, tick
-                tick = max(tick + _TICK, arrival - _TICK * _MAX_TICKS)
+            if tick is None:
+                start = start if 0 <= arrival - start < _OTHER_CLOCK else arrival
+                tick = start + _DISCOVERY
+            if tick <= arrival:
+                tick = yield from _ticks(tick, arrival)
             if topic == image:
+                if not seen:
+                    seen, self.late_start = True, arrival - start
                 tick = arrival + _TICK
                 yield intake.decode(data, compressed), arrival
                 self.notes += intake.take_notes()
@@ -112,6 +120,8 @@ class _BagRecording(Recording):
                 intake.odometry(data, arrival, topic)
             else:
                 intake.joints(data, arrival, topic)
+        if tick is not None and end - arrival < _OTHER_CLOCK:
+            yield from _ticks(tick, end)
         self.notes += intake.take_notes()
         if intake.unusable:
             self.notes.append(f"unusable messages: {intake.unusable}")
@@ -135,8 +145,11 @@ class _FrameRecording(Recording):
         return [f"it ends after {self._passed} of {self.frames} frames"] if short else []
 
     def _moments(self, sink: Sink) -> Iterator[tuple[ImageSample | None, float]]:
-        unreadable = 0
+        unreadable, tick = 0, math.inf
         for frame in self._stream:
+            if frame.dropped:
+                yield from _ticks(tick, frame.t)
+            tick = frame.t + _TICK
             height, width = frame.array.shape[:2]
             self._passed += 1 + frame.dropped
             unreadable += not frame.array.size
@@ -144,6 +157,15 @@ class _FrameRecording(Recording):
             yield ImageSample(Header.at(frame.t, "camera"), picture), frame.t
         if unreadable:
             self.notes.append(f"unreadable images: {unreadable}")
+
+
+def _ticks(first: float, last: float) -> Generator[tuple[None, float], None, float]:
+    """Times from `first` to within a tick of `last` at which to look for silence. Returns the next one."""
+    tick = first
+    while tick <= last:
+        yield None, tick
+        tick = max(tick + _TICK, min(tick + (tick - first) / _EVEN_TICKS, last))
+    return tick
 
 
 def _stated_frames(video: Path) -> int | None:

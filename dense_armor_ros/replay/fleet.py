@@ -4,8 +4,10 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -22,30 +24,36 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 def on_this_machine(jobs: Sequence[Job], processes: int) -> Iterator[Outcome]:
-    """Each job's outcome as it finishes. Each has a process of its own, so a crash takes no other with it."""
+    """Each job's outcome as it finishes. A worker that crashes takes only its present job with it."""
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload([__name__])
+    workers: dict[int, tuple[ProcessPoolExecutor, int]] = {}  # each thread's pool of one, and its process id
 
-    workers: set[int] = set()
-
-    def alone(job: Job) -> Outcome:
-        with ProcessPoolExecutor(1, context) as process:
-            workers.add(worker := process.submit(_start_worker).result())
-            try:
-                return process.submit(replay, job).result()
-            finally:
-                workers.remove(worker)
+    def in_own_worker(job: Job) -> Outcome:
+        thread = threading.get_ident()
+        if thread not in workers:
+            process = ProcessPoolExecutor(1, context)
+            workers[thread] = process, process.submit(_start_worker).result()
+        try:
+            return workers[thread][0].submit(_work, job).result()
+        except BrokenProcessPool:
+            workers.pop(thread)[0].shutdown()
+            raise
 
     pool = ThreadPoolExecutor(processes)
     try:
-        futures = {pool.submit(alone, job): job for job in jobs}
+        futures = {pool.submit(in_own_worker, job): job for job in jobs}
         yield from (_outcome(future, futures[future]) for future in as_completed(futures))
-    finally:
+    except BaseException:
         pool.shutdown(wait=False, cancel_futures=True)
-        for worker in workers.copy():  # there are some only if we were interrupted
+        for _, worker in list(workers.values()):
             with suppress(ProcessLookupError):
                 os.kill(worker, signal.SIGTERM)
+        raise
+    finally:
         pool.shutdown()
+        for process, _ in workers.values():
+            process.shutdown()
 
 
 def _start_worker() -> int:
@@ -56,9 +64,22 @@ def _start_worker() -> int:
             signal.signal(number, lambda *_: None)  # a second one must not cut the cleaning up short
         sys.exit()
 
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+
     for number in _STOP_SIGNALS:
         signal.signal(number, unwind)
+    threading.Thread(target=end_with_parent, daemon=True).start()
     return os.getpid()
+
+
+def _work(job: Job) -> Outcome:
+    try:
+        return replay(job)
+    except SystemExit:
+        os._exit(1)  # the pool would catch it, and wait for the next job
 
 
 def on_cluster(jobs: Sequence[Job], scheduler: str) -> Iterator[Outcome]:

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from dense_armor_ros.monitor.events import Event, EventFinder
 from dense_armor_ros.recordings.recording import Step
 
+LEAST_JUDGED = 0.5  # share of a recording; below it, a recording without events is partial
+
 
 class Finding(NamedTuple):
     """An event, timed by the recorder's clock, which neither loops nor jumps as stamps may."""
@@ -15,6 +17,7 @@ class Finding(NamedTuple):
     event: Event
     start: float  # seconds since the first verdict
     seconds: float
+    snapshot: str = ""  # the name of its picture, if one was saved
 
     def __str__(self) -> str:
         event = self.event
@@ -59,6 +62,16 @@ class Outcome:
         """End the event that is still under way at the end of the recording."""
         event, self._finder = self._finder.current, EventFinder()
         return self._found(event)
+
+    def check_coverage(self, late_start: float) -> None:
+        """Add a problem if little was judged, although no gap was long enough to be blind."""
+        watched = self.frames - self.learning
+        if self.findings or not self.judged:
+            return
+        if self.judged < LEAST_JUDGED * watched:
+            self.problems.append(f"only {self.judged} of {watched} frames could be judged")
+        elif self.judged * self.seconds < LEAST_JUDGED * watched * (self.seconds + late_start):
+            self.problems.append(f"it has no images in its first {late_start:.1f} s")
 
     def _found(self, event: Event | None) -> Finding | None:
         if event is None:
@@ -106,9 +119,9 @@ class Outcome:
         if self.error:
             return self.error
         count = len(self.findings)
-        events = (
-            f"{count} event{'s' * (count > 1)}" if count else "no events" if self.judged else "cannot tell"
-        )
+        events = f"{count} event{'s' * (count > 1)}"
+        if not count:
+            events = "no events" if self.status == "ok" else "cannot tell"
         learning = f", {self.learning} learned from" if self.learning else ""
         return f"{events}; {self.judged} of {self.frames} frames judged{learning}, {self.seconds:.1f} s"
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 
 from dense_armor_ros.events.table import COLUMNS, verdict_row, writing_csv
-from dense_armor_ros.files.atomic import replacing
+from dense_armor_ros.files.atomic import file_version, replacing
 from dense_armor_ros.messages.outputs import Outputs
 from dense_armor_ros.messages.topics import BAG_TOPICS, OUTPUT_TYPES, TopicChoice
 from dense_armor_ros.monitor.model.model import Model
@@ -34,6 +35,7 @@ class Job:
     bag: Path | None = None
     video: Path | None = None
     report: Path | None = None
+    snapshots: Path | None = None  # each event's picture is saved under this name and its number
     bag_topics: tuple[str, ...] = BAG_TOPICS
 
 
@@ -64,7 +66,7 @@ def choice_for(model: Model | None, choice: TopicChoice) -> TopicChoice:
 def replay(job: Job, listener: Listener | None = None) -> Outcome:
     """Run the job. Its outputs appear only if it succeeds."""
     listener, outcome = listener or Listener(), Outcome(job.recording)
-    model = None if job.model is None else Model.load(job.model)
+    model = None if job.model is None else _loaded(job.model)
     monitor = Monitor(model, job.settings)
 
     def note(text: str) -> None:
@@ -90,7 +92,18 @@ def replay(job: Job, listener: Listener | None = None) -> Outcome:
             for text in recording.notes:
                 note(text)
             outcome.problems = recording.problems
+            outcome.check_coverage(recording.late_start)
     return outcome
+
+
+def _loaded(path: Path) -> Model:
+    """The model in this file. A worker reads it once for all its recordings."""
+    return _loaded_version(path, file_version(path))
+
+
+@lru_cache(maxsize=1)
+def _loaded_version(path: Path, _version: object) -> Model:
+    return Model.load(path)
 
 
 def _open_outputs(job: Job, outcome: Outcome, stack: ExitStack) -> list[Callable[[Step], object]]:
@@ -101,6 +114,10 @@ def _open_outputs(job: Job, outcome: Outcome, stack: ExitStack) -> list[Callable
         writers.append(lambda step: step.shot and add_row(verdict_row(step.verdict)))
     if job.report:
         writers.append(_open_report(job.report, outcome, stack))
+    if job.snapshots:
+        from dense_armor_ros.replay.snapshots import saving_snapshots
+
+        writers.append(stack.enter_context(saving_snapshots(job.snapshots, outcome)))
     if job.bag or job.video:
         writers.append(_open_pictures(job, stack))
     return writers

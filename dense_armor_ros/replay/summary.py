@@ -13,7 +13,13 @@ from dense_armor_ros.replay.outcome import Outcome
 
 COLUMNS = ("recording", "status", "events", "event_seconds", "peak", "causes", "frames", "judged", "remarks")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_JUNIT_TAGS = {"alarm": "failure", "blind": "failure", "error": "error", "unjudged": "error"}
+_JUNIT_TAGS = {
+    "alarm": "failure",
+    "blind": "failure",
+    "error": "error",
+    "unjudged": "error",
+    "partial": "error",
+}
 
 
 def causes(outcome: Outcome) -> str:
@@ -31,16 +37,17 @@ def write_summary(path: Path, outcomes: Sequence[Outcome]) -> None:
             add_row([as_text(str(outcome.recording)), outcome.status, *events, *tally])
 
 
-def write_events(path: Path, outcomes: Sequence[Outcome]) -> None:
-    """One row for each event, in the form that `teach` reads."""
+def write_events(path: Path, outcomes: Sequence[Outcome], snapshots: str) -> None:
+    """One row for each event, in the form that `teach` reads. `snapshots` is their folder's name."""
     with writing_csv(path, event_log.COLUMNS) as add_row:
         for outcome in outcomes:
             for finding in outcome.findings:
-                add_row(event_log.event_row(finding.event, str(outcome.recording.absolute())))
+                snapshot = finding.snapshot and f"{snapshots}/{finding.snapshot}"
+                add_row(event_log.event_row(finding.event, str(outcome.recording.absolute()), "", snapshot))
 
 
 def write_junit(path: Path, outcomes: Sequence[Outcome]) -> None:
-    """One test case for each recording. An event fails it; it is an error if nothing could be judged."""
+    """One test case for each recording. An event fails it; it is an error unless it could be judged."""
     tags = [_JUNIT_TAGS.get(outcome.status) for outcome in outcomes]
     counts = {"tests": len(tags), "failures": tags.count("failure"), "errors": tags.count("error")}
     attributes = {"name": "dense_armor_ros"} | {key: str(count) for key, count in counts.items()}

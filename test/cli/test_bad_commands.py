@@ -107,12 +107,27 @@ def test_an_output_never_replaces_an_input_or_another_output(tmp_path):
     assert run("replay", recording, "--model", weights, "--csv", recording / "scores.csv").status == 0
 
 
-def test_events_that_the_user_has_labelled_are_not_replaced(tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "mac_roman", "utf-16", "utf-32-be"])
+@pytest.mark.parametrize("text", ["label;recording\r\nopérateur;a\r\n", 'x\r"Recording"\t"Label"\ra\té\r'])
+def test_no_output_replaces_labelled_events(tmp_path, text, encoding):
     events = tmp_path / "events.csv"
-    events.write_text("label;recording\noperator;monday\n")
-    assert "holds labels" in refusal("replay", bag("short"), "--events", events)
-    events.write_text("label,recording\n,monday\n")
-    assert run("replay", bag("short"), "--events", events).status == 0
+    events.write_bytes(text.encode(encoding))
+    for command in ("replay --events", "replay --csv", "replay --summary", "replay --report", "learn -o"):
+        assert "holds labels" in refusal(*command.split(), events, tmp_path / "shift")
+
+
+def test_events_without_labels_are_replaced(tmp_path):
+    (tmp_path / "events.csv").write_text("label,recording\n,monday\n")
+    assert run("replay", bag("short"), "--events", tmp_path / "events.csv").status == 0
+
+
+def test_no_output_replaces_a_mask_or_the_parameter_file(tmp_path):
+    mask, file = tmp_path / "mask.png", tmp_path / "node.yaml"
+    cv2.imwrite(str(mask), 255 * np.eye(2, dtype=np.uint8))
+    file.write_text(f"/**:\n  ros__parameters:\n    watch: {mask}\n")
+    for command in (["replay", "--csv"], ["learn", "-o"]):
+        for rest in ([mask, "--ignore", mask], [mask, "--params-file", file], [file, "--params-file", file]):
+            assert "would replace an input" in refusal(*command, *rest, tmp_path / "shift")
 
 
 @pytest.mark.parametrize("command", [[], ["learn"], ["replay"]])

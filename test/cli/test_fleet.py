@@ -51,10 +51,11 @@ def check_sweep(recordings, *options):
     assert done.status == 2 and "1 of 6 recordings" in done.err and "bad.mcap" in done.err
     assert [(row["recording"], row["status"]) for row in rows(Path("summary.csv"))] == RANKING
     assert done.out.startswith("alarm    covered") and len(rows(Path("events.csv"))) == 3
+    assert len({Path(row["snapshot"]).read_bytes() for row in rows(Path("events.csv"))}) == 3
     assert len(list(Path("scores").iterdir())) == 5
 
     suite = ElementTree.parse("junit.xml").find("testsuite")
-    assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["6", "3", "1"]
+    assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["6", "3", "2"]
     assert "camera_covered" in suite[0].findtext("failure") and suite[4].get("name") == "=1+1 <b>&?"
 
     run("replay", "reach", "--model", model(), "--csv", "alone.csv")
@@ -103,6 +104,17 @@ def test_sigterm_stops_the_work_and_leaves_no_unfinished_output(names, tmp_path)
         process.terminate()
         assert (process.stderr.read(), process.wait()) == (b"", 130)
     assert {path.name for path in tmp_path.rglob("*")} <= {"out"}
+
+
+def test_workers_end_with_a_killed_parent(tmp_path):
+    arguments = ["replay", bag("normal"), bag("quiet"), "--model", model(), "--bag", tmp_path, "--jobs", "2"]
+    command = [sys.executable, "-m", "dense_armor_ros", *arguments]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None and len(list(tmp_path.rglob("*.mcap"))) < 2:
+            time.sleep(0.05)
+        process.kill()
+        process.communicate(timeout=60)  # every process that it started holds this pipe
+    assert not list(tmp_path.iterdir())
 
 
 class Crash:

@@ -4,6 +4,7 @@ import os
 import pty
 import subprocess
 import sys
+from functools import partial
 
 import cv2
 import numpy as np
@@ -58,6 +59,7 @@ def test_each_fault_is_caught_in_time_and_named(tmp_path):
     assert done.status == 1 and [event["cause"] for event in events] == [f.cause for f in cell_bags.FAULTS]
     for event, fault in zip(events, cell_bags.FAULTS, strict=True):
         assert 0 <= float(event["start"]) - bags.EPOCH - fault.start <= MOST_DELAY
+        assert cv2.imread(str(tmp_path / event["snapshot"])).shape == (240, 320, 3)
         assert fault.cause in done.out and event["recording"] == str(bag("faulty"))
     assert '"event_count":3' in (tmp_path / "report.html").read_text()
 
@@ -120,6 +122,39 @@ def test_a_cut_off_bag_is_scored_and_called_partial(tmp_path):
     (tmp_path / "cut").write_bytes(whole[: len(whole) // 2])
     done = run("replay", tmp_path / "cut", "--model", model(), "--csv", tmp_path / "a.csv")
     assert done.status == 0 and "partial" in done.out and 25 < len(rows(tmp_path / "a.csv")) < 35
+
+
+def test_a_recording_that_was_not_judged_whole_fails_a_ci(tmp_path):
+    spoilt = [(*m[:3], m[3][:500]) if number % 4 else m for number, m in enumerate(images())]
+    late = images("quiet")[66:90] + joints("quiet")[: 6 * 60]
+    whole = next(bag("short").glob("*.mcap")).read_bytes()
+    (tmp_path / "cut").write_bytes(whole[: len(whole) // 2])
+    for recording, words in (
+        (tmp_path / "cut", "cut off"),
+        (bags.write_ros2(tmp_path / "spoilt", sorted(spoilt + joints())), "of 60 frames"),
+        (bags.write_ros2(tmp_path / "late", sorted(late)), "no images in its first 4.4 s"),
+    ):
+        done = run("replay", recording, "--model", model(), "--fail-on-alarm", "--junit", tmp_path / "a.xml")
+        assert done.status == 2 and words in done.err and "cannot tell" in done.out
+        assert '<error type="partial"' in (tmp_path / "a.xml").read_text()
+
+
+@pytest.mark.parametrize("seconds", [300, 10**8])
+def test_all_of_a_long_silence_is_blind(tmp_path, seconds):
+    later = [(time + seconds * 10**9, *rest) for time, *rest in cell_bags.messages("short")[150:]]
+    replayed(tmp_path, cell_bags.messages("short")[:150] + later, "--events", tmp_path / "events.csv")
+    blind = rows(tmp_path / "events.csv")[0]
+    assert float(blind["end"]) - float(blind["start"]) == pytest.approx(seconds - 0.7, abs=0.3)
+
+
+@pytest.mark.parametrize(
+    "write", [bags.write_ros1, bags.write_ros2, partial(bags.write_ros2, storage="SQLITE3")]
+)
+@pytest.mark.parametrize("kept", [slice(30), slice(105, 135)], ids=["dies", "starts late"])
+def test_topics_that_are_not_read_show_that_the_camera_was_silent(tmp_path, write, kept):
+    path = write(tmp_path / "in", sorted(images("quiet")[kept] + joints("quiet")[: 9 * 60]))
+    done = run("replay", path, "--no-joints", "--fail-on-alarm")
+    assert done.status == 1 and "no_images" in done.out
 
 
 def test_a_run_that_only_learned_does_not_read_as_fine(tmp_path):

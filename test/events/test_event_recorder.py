@@ -2,6 +2,8 @@
 
 import csv
 import os
+import subprocess
+import sys
 import threading
 import time
 
@@ -11,6 +13,7 @@ from rosbags.highlevel import AnyReader
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.events import recorder as event_recorder
+from dense_armor_ros.events.folder import EventFolder
 from dense_armor_ros.events.recorder import EventRecorder
 from dense_armor_ros.frames.encodings import Picture
 from dense_armor_ros.messages.decoder import ImageSample
@@ -127,6 +130,50 @@ def test_a_failed_write_is_reported_and_the_next_event_is_saved(tmp_path):
     finally:
         recorder.close()
     assert len((tmp_path / "events.csv").read_text().splitlines()) == 2
+
+
+def test_a_killed_process_leaves_a_line_a_snapshot_and_the_start_of_the_bag(tmp_path):
+    script = (
+        "import os, sys, time; sys.path[:0] = sys.argv[2:]; from test_event_recorder import *\n"
+        "recorder = EventRecorder(sys.argv[1], 10**9); feed(recorder, 14, [(10, 14)])\n"
+        "while recorder._done_bytes < recorder._handed_bytes: time.sleep(0.01)\n"
+        "os.kill(os.getpid(), 9)"
+    )
+    subprocess.run([sys.executable, "-c", script, tmp_path, os.path.dirname(__file__)], timeout=120)  # noqa: PTH120
+    (row,) = csv.DictReader((tmp_path / "events.csv").read_text().splitlines())
+    assert float(row["start"]) - EPOCH == 10 and float(row["end"]) - EPOCH > 13
+    assert (tmp_path / row["snapshot"]).is_file()
+    (database,) = (tmp_path / row["recording"]).glob("*.db3")
+    assert span(database) == pytest.approx((5, 13.6), abs=0.4)
+    EventFolder(tmp_path, 0).make_room()
+    assert not database.exists()
+
+
+@pytest.mark.parametrize(
+    ("saved", "log"),
+    [
+        (lambda text: text.rstrip().encode("utf-8-sig"), "events.csv"),
+        (lambda text: text.replace(",", ";").encode("cp1252"), "events-2.csv"),
+        (lambda text: text.encode("utf-16"), "events-2.csv"),
+    ],
+    ids=["no last newline", "semicolons", "utf-16"],
+)
+def test_a_log_that_the_user_has_saved_is_not_spoilt(tmp_path, saved, log):
+    record(tmp_path, 4, [(1, 2)])
+    labelled = saved((tmp_path / "events.csv").read_text().replace("\n,", "\nopérateur,"))
+    (tmp_path / "events.csv").write_bytes(labelled)
+    recorder = EventRecorder(tmp_path, 10**9)
+    feed(recorder, 9, [(5, 7)])
+    recorder.close()
+    assert (tmp_path / "events.csv").read_bytes().startswith(labelled)
+    last = list(csv.DictReader((tmp_path / log).read_text("utf-8-sig").splitlines()))[-1]
+    assert (last["label"], float(last["start"]) - EPOCH, float(last["end"]) - EPOCH) == ("", 5, 7)
+
+
+def test_a_rosbags_that_cannot_write_events_is_refused_at_the_start(tmp_path, monkeypatch):
+    monkeypatch.delattr("rosbags.rosbag2.StoragePlugin")  # as in 0.10
+    with pytest.raises(InputError, match="pip install 'rosbags>="):
+        EventRecorder(tmp_path, 10**9)
 
 
 def test_what_a_killed_node_left_half_written_is_cleared_later(tmp_path):

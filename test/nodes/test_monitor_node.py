@@ -184,13 +184,21 @@ def test_bad_input_at_the_start_gives_one_line_and_exit_2(ros, arguments, named)
 def test_a_parameter_file_works_as_people_type_it(ros, tmp_path):
     file = tmp_path / "params.yaml"
     text = "dense_armor:\n  ros__parameters:\n    learn_seconds: 30\n    mute: []\n    joint_topics: arm\n"
-    text += "/**:\n  ros__parameters:\n    publish_tf: true\n"
+    text += "/**:\n  ros__parameters:\n    publish_tf: true\n    robot_model: fr3\n    timeout: 3\n"
     file.write_text("\ufeff" + text, newline="\r\n")
     process = ros.python("-m", "dense_armor_ros", "monitor", "--ros-args", "--params-file", file)
     Watcher(ros, process=process)
     Robot(ros).work_until(lambda: "first 30 s" in process.output, "learning", sources=("camera",))
     assert "/arm" in process.output
     assert "publish_tf" in process.output
+
+
+def test_a_key_given_twice_is_named(ros, tmp_path):
+    file = tmp_path / "params.yaml"
+    file.write_text("/**:\n  ros__parameters:\n    mute: [cat]\n    sensitivity: 2\n    mute: [dog]\n")
+    process = ros.python("-m", "dense_armor_ros", "monitor", "--ros-args", "--params-file", file)
+    assert process.wait() == 2
+    assert "'mute' is given twice" in process.output
 
 
 def test_a_parameter_file_for_another_node_name_is_not_passed_over_in_silence(ros, tmp_path):

@@ -45,6 +45,8 @@ def read(tmp_path):
         "cell:\n  " + PLAIN.replace("/**", "dense_armor").replace("\n", "\n  "),
         PLAIN + "    model: cell.npz\n    use_sim_time: true\n    joints: []\n    watch:\n",
         PLAIN + "    qos_overrides:\n      /image:\n        subscription:\n          depth: 1\n",
+        PLAIN + "    robot_model: fr3\n    timeout: 3\n    mode: auto\n    points: 3\n    timeout: 4\n",
+        PLAIN.replace("    mute", "/**:\n  ros__parameters:\n    mute"),
         PLAIN + "    frame_rate: 5\ncamera:\n  ros__parameters:\n    exposure: 3\n",
         PLAIN.replace("30", "5") + "dense_armor:\n  ros__parameters:\n    learn_seconds: 30\n",
         "/**:\n  ros__parameters:\n    use_sim_time: true\n" + PLAIN.replace("/**", "wrist"),
@@ -67,7 +69,10 @@ def test_a_file_without_values_gives_the_defaults(read, text):
     ("text", "message"),
     [
         (PLAIN.replace("learn_seconds", "learn_secs"), "'learn_secs': did you mean learn_seconds"),
-        (PLAIN + "    colour: red\n", "'colour': the parameters are .*sensitivity"),
+        (PLAIN.replace("/**", "dense_armor") + "    colour: red\n", "'colour': the parameters are .*mute"),
+        (PLAIN + "    mute: [cat]\n", "'mute' is given twice"),
+        (PLAIN + PLAIN.replace("30", "9"), "'learn_seconds' is given twice"),
+        *((PLAIN + f"    {key}: 1\n", "did you mean") for key in ("modle", "Mute", "inputtimeout", "joint")),
         (PLAIN + "    Sensitivty: 2\ncamera:\n  ros__parameters:\n    fps: 3\n", "did you mean sensitivity"),
         *(
             (PLAIN.replace("30", v), "'learn_seconds' must be a number from 1")

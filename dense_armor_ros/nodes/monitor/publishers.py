@@ -16,14 +16,14 @@ class OutputPublishers:
 
     def __init__(self, node: Node) -> None:
         self._outputs = Outputs(node.get_name())
-        self._latched: bool | None = None
+        self._latched = ""
         self._topics = TopicPublishers(node, OUTPUT_TYPES)
         self.close = self._topics.close
 
     def publish(self, verdict: Verdict, shot: ImageSample | None, extra: Mapping[str, object]) -> None:
         wanted = self._topics.subscribed()
-        if verdict.alarm != self._latched:
-            self._latched = verdict.alarm
+        if verdict.state != self._latched:
+            self._latched = verdict.state
             wanted.add("alarm")
         for name, data in self._outputs.messages(verdict, shot, wanted, extra):
             self._topics.publish(name, data)

@@ -77,6 +77,13 @@ class ChunkedStorage(Storage):
                 held.sort(key=_TIME)
         yield from held
 
+    def span(self) -> list[int]:
+        filled = [chunk for chunk in self.chunks if chunk.channels]
+        if not filled:
+            return []
+        with self.path.open("rb") as file:
+            return [filled[0].start, max(map(_TIME, self._read(file, filled[-1])), default=filled[-1].start)]
+
     def _add_chunk(self, chunk: Chunk) -> None:
         self._close_chunk()
         self.chunks.append(chunk)

@@ -40,6 +40,11 @@ class Bag:
             f"{name} is cut off or damaged" for name, p in self._parts.items() if p.damaged
         ]
 
+    def span(self) -> tuple[float, float]:
+        """The first and the last log time on any topic, in seconds."""
+        times = [time * 1e-9 for part in self._parts.values() for time in part.span()]
+        return min(times, default=0.0), max(times, default=0.0)
+
     def messages(self, topics: Collection[str]) -> Iterator[Message]:
         """Log time in nanoseconds, topic and CDR bytes, in order of time."""
         for part in self._parts.values():

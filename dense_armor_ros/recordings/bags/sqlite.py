@@ -30,6 +30,10 @@ class SqliteStorage(Storage):
             else:
                 self.damaged = True
 
+    def span(self) -> list[int]:
+        ends = (self._rows(f"SELECT {end}(timestamp) FROM messages") for end in ("min", "max"))
+        return [time for rows in ends for (time,) in rows if isinstance(time, int)]
+
     def _rows(self, query: str, *values: int) -> Iterator[Any]:
         # `immutable` leaves no lock files behind, but would miss what a dead recorder left in its log.
         mode = "mode=ro" if Path(f"{self.path}-wal").exists() else "immutable=1"

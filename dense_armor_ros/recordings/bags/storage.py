@@ -27,5 +27,9 @@ class Storage(ABC):
     def messages(self, topics: Collection[str]) -> Iterator[Message]:
         """These topics' messages in the order of their log times."""
 
+    @abstractmethod
+    def span(self) -> list[int]:
+        """The first and the last log time on any topic; empty without messages."""
+
     def _numbers(self, topics: Collection[str]) -> dict[int, str]:
         return {number: topic for number, (topic, _) in self.channels.items() if topic in topics}
