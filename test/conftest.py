@@ -25,3 +25,20 @@ def ros(tmp_path):
 
     with Ros(tmp_path) as ros:
         yield ros
+
+
+@pytest.fixture(scope="session")
+def _chromium():
+    from support.browser import chromium
+
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def browser(_chromium):
+    """The one browser of all tests. Skips where there is none."""
+    yield _chromium
+    _chromium.get("about:blank")
+    # A script error lands here, and so does any request, since the pages' policy refuses them all.
+    assert _chromium.get_log("browser") == []

@@ -14,6 +14,7 @@ from dense_armor_ros.files.atomic import replacing
 from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.recordings.recording import Recording
 from dense_armor_ros.replay.outcome import STATUSES, Finding, Outcome
+from dense_armor_ros.replay.pages import index_path, write_sweep_index
 from dense_armor_ros.replay.replay import Job, Listener, replay
 
 _SUFFIXES = {"csv": ".csv", "report": ".html", "video": ".mp4", "bag": ""}
@@ -27,6 +28,8 @@ def sweep(options: argparse.Namespace) -> int:
         name: getattr(options, name) for name in ("events", "summary", "junit") if getattr(options, name)
     }
     outputs = [getattr(job, name) for job in jobs for name in _SUFFIXES]
+    if options.report and len(options.recordings) > 1:
+        totals["index"] = index_path(options.report, jobs)
     snapshots = _snapshot_folder(options.events)
     shared.check_outputs(
         [*outputs, *totals.values(), snapshots], [*options.recordings, jobs[0].model], options
@@ -43,6 +46,8 @@ def sweep(options: argparse.Namespace) -> int:
             outcomes = _score_many(jobs, options, console)
         if fresh:
             _write_totals(outcomes, fresh, options)
+        if "index" in fresh:
+            write_sweep_index(fresh["index"], options.report, jobs, outcomes)
     return _exit_status(outcomes, options.fail_on_alarm)
 
 

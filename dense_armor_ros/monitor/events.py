@@ -6,6 +6,11 @@ from dataclasses import dataclass, field
 
 from dense_armor_ros.monitor.verdict import State, Verdict
 
+# The labels that name no class: a false alarm, to be learned, and a true one, to be caught again.
+NORMAL, REAL = "normal", "real"
+MAX_CLASSES = 32
+MAX_LABEL_LETTERS = 64
+
 
 @dataclass
 class Event:
@@ -17,11 +22,17 @@ class Event:
     peak: float = math.nan  # the highest score
     label: str = ""  # the last taught label that the model was sure of
     causes: Counter[str] = field(default_factory=Counter)  # verdicts that named each cause
+    peaks: dict[str, float] = field(default_factory=dict)  # each cause's highest score, earliest cause first
 
     @property
     def cause(self) -> str:
         """The cause named most often."""
         return self.causes.most_common(1)[0][0]
+
+    @property
+    def cause_text(self) -> str:
+        """Every cause, in the order of their coming."""
+        return ", then ".join(self.causes)
 
     @property
     def seconds(self) -> float:
@@ -34,9 +45,12 @@ class EventFinder:
     >>> finder = EventFinder()
     >>> for stamp in (1.0, 2.5):
     ...     finder.add(Verdict(stamp, "alarm", score=stamp + 1, cause="intrusion"))
+    >>> finder.add(Verdict(2.6, "alarm", score=9.0, cause="camera_covered"))
     >>> event = finder.add(Verdict(3.0, "watching", score=0.2))
-    >>> event.cause, event.seconds, event.peak
-    ('intrusion', 1.5, 3.5)
+    >>> event.cause, event.cause_text, event.seconds
+    ('intrusion', 'intrusion, then camera_covered', 1.6)
+    >>> event.peak, event.peaks
+    (9.0, {'intrusion': 3.5, 'camera_covered': 9.0})
     """
 
     def __init__(self) -> None:
@@ -52,6 +66,10 @@ class EventFinder:
             event.end = verdict.stamp
             event.label = verdict.label or event.label
             event.causes[verdict.cause] += 1
-            if math.isnan(event.peak) or verdict.score > event.peak:
-                event.peak = verdict.score
+            event.peak = _higher(event.peak, verdict.score)
+            event.peaks[verdict.cause] = _higher(event.peaks.get(verdict.cause, math.nan), verdict.score)
         return ended
+
+
+def _higher(peak: float, score: float) -> float:
+    return score if math.isnan(peak) or score > peak else peak

@@ -51,17 +51,18 @@ class Overlay:
         picture = to_rgb(to_dtype(image, np.uint8))
         if np.may_share_memory(picture, image):
             picture = picture.copy()
-        if mask is not None and mask.size:
-            self._draw_mask(picture, mask)
         if flow is not None:
             self._draw_flow(picture, np.dstack([flow["u"], flow["v"]]) if isinstance(flow, Mapping) else flow)
+        if mask is not None and mask.size:
+            self.draw_mask(picture, mask)
         for track in tracks:
             _draw_track(picture, track, tracks_size or picture.shape[1::-1])
         if text:
             banner(picture, text)
         return picture
 
-    def _draw_mask(self, picture: np.ndarray, mask: np.ndarray) -> None:
+    def draw_mask(self, picture: np.ndarray, mask: np.ndarray) -> None:
+        """Tint and outline the mask on an RGB picture, in place."""
         inside: np.ndarray = (mask > 0).view(np.uint8)
         left, top, width, height = cv2.boundingRect(inside)
         if not width:

@@ -19,8 +19,9 @@ STATE_COLORS = {
     "alarm": (204, 36, 36),
     "blind": (186, 108, 0),
 }
-_SHOW_EXPECTED = ("joint_mismatch", "camera_moved")  # the picture alone looks right in these
+_SHOW_EXPECTED = ("joint_mismatch", "camera_moved", "part_missing")  # the picture alone looks right in these
 _STRIP_FRAMES = 300
+_FAINT = 0.35  # opacity of flow and tracks beside a mask
 _NO_PICTURE = np.zeros((240, 320, 3), np.uint8)
 
 
@@ -42,15 +43,20 @@ class VerdictOverlay:
         if self._blank.shape[:2] != image.shape[:2]:
             self._blank = np.zeros((*image.shape[:2], 3), np.uint8)
         view = None if verdict.seen is None else (verdict.seen.shape[1], verdict.seen.shape[0])
+        mask = verdict.mask if verdict.mask is not None and verdict.mask.any() else None
         flow = verdict.flow
         if verdict.cause == "camera_covered":
             tracks, flow = (), None  # they would follow the sensor's noise
-        picture = self._overlay.draw(image, verdict.mask, tracks, flow, tracks_size=view)
+        picture = self._overlay.draw(image, None, tracks, flow, tracks_size=view)
+        if mask is not None:
+            picture = _faded(picture, self._overlay.draw(image), mask)
         self._scores.append(verdict.score)
         self._draw_strip(picture)
-        if verdict.cause in _SHOW_EXPECTED and verdict.expected is not None:
-            _draw_expected(picture, verdict.expected)
         _draw_words(picture, verdict)
+        if mask is not None:
+            self._overlay.draw_mask(picture, mask)
+        if verdict.cause in _SHOW_EXPECTED and verdict.expected is not None:
+            _draw_expected(picture, verdict.expected, mask)
         return picture
 
     def _draw_strip(self, picture: np.ndarray) -> None:
@@ -72,11 +78,22 @@ class VerdictOverlay:
         write(strip, text, (right + line // 3, (height - line) // 2), line, WHITE)
 
 
-def _draw_expected(picture: np.ndarray, expected: np.ndarray) -> None:
-    """An inset at the left, under the words."""
-    line = line_height(picture)
+def _faded(marked: np.ndarray, plain: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """The mask comes first: flow and tracks are faint, and keep clear of it."""
+    near = cv2.dilate(mask, np.ones((3, 3), np.uint8), iterations=max(mask.shape[1] // 80, 1))
+    near = cv2.resize(near, plain.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    return cv2.copyTo(plain, near, cv2.addWeighted(marked, _FAINT, plain, 1 - _FAINT, 0))
+
+
+def _draw_expected(picture: np.ndarray, expected: np.ndarray, mask: np.ndarray | None) -> None:
+    """An inset under the words, on the side that has less of the mask."""
+    line, width = line_height(picture), picture.shape[1] * 3 // 10
     left, top = line // 3, 2 * line + line // 3
-    inset = picture[top : top + picture.shape[0] * 3 // 10, left : left + picture.shape[1] * 3 // 10]
+    if mask is not None:
+        sides = np.array_split(mask[: mask.shape[0] // 2], 3, axis=1)
+        if np.count_nonzero(sides[0]) > np.count_nonzero(sides[-1]):
+            left = picture.shape[1] - left - width
+    inset = picture[top : top + picture.shape[0] * 3 // 10, left : left + width]
     if inset.size:
         inset[:] = cv2.resize(expected, inset.shape[1::-1], interpolation=cv2.INTER_CUBIC)
         cv2.rectangle(inset, (0, 0), (inset.shape[1] - 1, inset.shape[0] - 1), WHITE, line_width(picture))

@@ -36,6 +36,7 @@ class Outcome:
     learning: int = 0  # frames that went into learning
     judged: int = 0  # frames that have a score
     seconds: float = 0.0
+    judged_seconds: float = 0.0
     findings: list[Finding] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # why the recording may be partial
     notes: list[str] = field(default_factory=list)
@@ -47,7 +48,9 @@ class Outcome:
         """Count the next step, and give the finding that it ends, if any."""
         if self._first is None:
             self._first = step.arrival
-        self.seconds = max(step.arrival - self._first, self.seconds)
+        elapsed = max(step.arrival - self._first - self.seconds, 0.0)
+        self.seconds += elapsed
+        self.judged_seconds += 0.0 if math.isnan(step.verdict.score) else elapsed
         if step.shot is not None:
             self.frames += 1
             self.learning += step.verdict.state == "learning"

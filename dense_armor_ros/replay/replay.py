@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from dense_armor_ros.events.table import COLUMNS, verdict_row, writing_csv
-from dense_armor_ros.files.atomic import file_version, replacing
+from dense_armor_ros.files.atomic import file_version
 from dense_armor_ros.messages.outputs import Outputs
 from dense_armor_ros.messages.topics import BAG_TOPICS, OUTPUT_TYPES, TopicChoice
 from dense_armor_ros.monitor.model.model import Model
@@ -75,7 +75,7 @@ def replay(job: Job, listener: Listener | None = None) -> Outcome:
             listener.note(text)
 
     with ExitStack() as stack:
-        writers = _open_outputs(job, outcome, stack)
+        writers = _open_outputs(job, monitor, outcome, stack)
         with open_recording(job.recording, choice_for(model, job.topics), job.fps) as recording:
             listener.begin(recording)
             for step in recording.judge(monitor):
@@ -106,14 +106,18 @@ def _loaded_version(path: Path, _version: object) -> Model:
     return Model.load(path)
 
 
-def _open_outputs(job: Job, outcome: Outcome, stack: ExitStack) -> list[Callable[[Step], object]]:
+def _open_outputs(
+    job: Job, monitor: Monitor, outcome: Outcome, stack: ExitStack
+) -> list[Callable[[Step], object]]:
     """They close in the reverse order, so one that is likelier to fail does so before the others land."""
     writers: list[Callable[[Step], object]] = []
     if job.csv:
         add_row = stack.enter_context(writing_csv(job.csv, COLUMNS))
         writers.append(lambda step: step.shot and add_row(verdict_row(step.verdict)))
     if job.report:
-        writers.append(_open_report(job.report, outcome, stack))
+        from dense_armor_ros.replay.pages import writing_report
+
+        writers.append(stack.enter_context(writing_report(job.report, job, monitor, outcome)))
     if job.snapshots:
         from dense_armor_ros.replay.snapshots import saving_snapshots
 
@@ -121,25 +125,6 @@ def _open_outputs(job: Job, outcome: Outcome, stack: ExitStack) -> list[Callable
     if job.bag or job.video:
         writers.append(_open_pictures(job, stack))
     return writers
-
-
-def _open_report(path: Path, outcome: Outcome, stack: ExitStack) -> Callable[[Step], None]:
-    from dense_armor_ros.render.report.report import Report
-
-    report, fresh = Report(outcome.recording.absolute().name), stack.enter_context(replacing(path))
-
-    def add(step: Step) -> None:
-        picture = step.shot and step.shot.picture
-        report.add(step.verdict, picture.pixels if picture else None, step.arrival)
-
-    def write(failure: object, *_: object) -> None:
-        if failure is None:
-            for text in (*outcome.caveats, *outcome.notes):
-                report.note(text)
-            report.write(fresh)
-
-    stack.push(write)
-    return add
 
 
 def _open_pictures(job: Job, stack: ExitStack) -> Callable[[Step], None]:

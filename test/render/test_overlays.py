@@ -90,6 +90,29 @@ def test_a_jam_shows_the_picture_that_the_joints_lead_us_to_expect(cause, shown)
     assert (picture[60, 50] == 77).all() == shown
 
 
+def test_flow_and_tracks_keep_clear_of_the_mask_and_are_faint_beside_it():
+    mask = np.zeros((60, 80), np.uint8)
+    mask[20:40, 30:50] = 255
+    alarm = {"score": 2.0, "cause": "intrusion", "seen": SEEN}
+    busy = alarm | {"flow": np.full((60, 80, 2), 2, np.float32)}
+    tracks = [Track(1, (30, 20, 20, 20), lengths=(20, 9))]
+    alone = VerdictOverlay().draw(BLACK, Verdict(0.0, "alarm", mask=mask, **alarm))
+    buried = VerdictOverlay().draw(BLACK, Verdict(0.0, "alarm", mask=mask, **busy), tracks)
+    unmasked = VerdictOverlay().draw(BLACK, Verdict(0.0, "alarm", **busy), tracks)
+    assert np.array_equal(alone[78:162, 118:202], buried[78:162, 118:202])
+    assert 0 < buried[40:200, :100].max() < unmasked[40:200, :100].max() / 2
+
+
+@pytest.mark.parametrize("rows", [slice(3, 6), slice(12, 18), slice(55, 60)], ids=["words", "inset", "strip"])
+def test_nothing_that_the_overlay_adds_hides_the_mask(rows):
+    mask = np.zeros((60, 80), np.uint8)
+    mask[rows, 5:15] = 255
+    picture = VerdictOverlay().draw(
+        BLACK, Verdict(0.0, "alarm", 2.0, "joint_mismatch", expected=SEEN, mask=mask)
+    )
+    assert (picture[4 * rows.start - 2 : 4 * rows.start + 3, 40] == (255, 50, 50)).all(axis=1).any()
+
+
 def test_the_strip_is_red_above_the_threshold_and_has_a_gap_where_nothing_was_judged():
     overlay = VerdictOverlay()
     for score in [0.2] * 100 + [math.nan] * 100 + [4.0] * 100:

@@ -1,17 +1,20 @@
 """The report's snapshots: what was seen and expected at one time, and a bounded choice of them."""
 
-import base64
-import math
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 
 from dense_armor_ros.frames.frame import resize, to_rgb
 from dense_armor_ros.monitor.verdict import Verdict
+from dense_armor_ros.render.page import jpeg_url, rounded, tint_url
 
 _PICTURE_SIDE = 320  # pixels, at most
-_MASK_BGRA = np.array([(40, 40, 255, 0), (40, 40, 255, 110)], np.uint8)
+_MASK_RGBA = (255, 40, 40, 110)
+
+
+def shown_state(verdict: Verdict) -> str:
+    """The verdict's state, but a frame without a score does not pass for one that was watched."""
+    return "unjudged" if verdict.state == "watching" and np.isnan(verdict.score) else verdict.state
 
 
 class Snapshot(NamedTuple):
@@ -35,52 +38,31 @@ class Snapshot(NamedTuple):
         return {
             "t": round(self.t, 3),
             "stamp": verdict.stamp,
-            "state": verdict.state,
+            "state": shown_state(verdict),
             "cause": verdict.cause,
             "label": verdict.label,
             "score": rounded(verdict.score),
             "channels": {name: rounded(score) for name, score in verdict.channels.items()},
-            "seen": _jpeg(self.picture),
-            "expected": _jpeg(verdict.expected),
-            "mask": _tint(verdict.mask),
+            "seen": jpeg_url(self.picture),
+            "expected": jpeg_url(verdict.expected),
+            "mask": tint_url(verdict.mask, _MASK_RGBA),
         }
 
 
 class Moments:
-    """At most `most` snapshots, evenly spread: when they run out, every other one goes."""
+    """Snapshots that lie evenly, `spacing` seconds apart or more."""
 
-    def __init__(self, most: int, spacing: float) -> None:
+    def __init__(self, spacing: float) -> None:
         self.kept: list[dict[str, Any]] = []
-        self._most, self._spacing = most, spacing
+        self._spacing = spacing
         self._due = 0.0
 
     def offer(self, t: float, verdict: Verdict, image: np.ndarray | None) -> None:
-        if t < self._due:
-            return
-        if len(self.kept) == self._most:
-            self.kept = self.kept[::2]
-            self._spacing *= 2
-        self.kept.append(Snapshot.of(t, verdict, image).for_page())
-        self._due = t + self._spacing
+        if t >= self._due:
+            self.kept.append(Snapshot.of(t, verdict, image).for_page())
+            self._due = t + self._spacing
 
-
-def rounded(value: float) -> float | None:
-    """A number for JSON, which has no NaN and no infinity."""
-    return None if math.isnan(value) else round(float(min(max(value, -1e6), 1e6)), 3)
-
-
-def _jpeg(rgb: np.ndarray | None) -> str | None:
-    if rgb is None:
-        return None
-    return _data_url("jpeg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), cv2.IMWRITE_JPEG_QUALITY, 65)
-
-
-def _tint(mask: np.ndarray | None) -> str | None:
-    if mask is None or not mask.any():
-        return None
-    return _data_url("png", _MASK_BGRA.take(mask, axis=0, mode="clip"))
-
-
-def _data_url(kind: str, pixels: np.ndarray, *options: int) -> str:
-    encoded = cv2.imencode(f".{kind}", pixels, options)[1]
-    return f"data:image/{kind};base64,{base64.b64encode(encoded.tobytes()).decode()}"
+    def thin(self) -> None:
+        """Drop every other one, and take half as many from now on."""
+        self.kept = self.kept[::2] if len(self.kept) > 1 else []
+        self._spacing *= 2
