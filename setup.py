@@ -48,6 +48,7 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
         (f"share/{NAME}/launch", files("launch", "*.py")),
         (f"share/{NAME}/config", files("config", "*.*")),
+        (f"share/{NAME}/config/guard", files("config/guard", "*.yaml")),
     ],
     install_requires=requirements,
     extras_require={"dask": ["dask[distributed]"], "test": ["pytest"]},

@@ -20,6 +20,7 @@ COMMANDS = {
     "teach": "train a model to name events that you have labelled",
     "inspect": "learn good parts from image folders, and check others",
     "monitor": "the node that watches the robot",
+    "guard": "the node that slows and stops the robot",
     "inspector": "the node that checks parts for defects",
     "player": "the node that publishes a recording or a camera",
 }

@@ -67,19 +67,25 @@ class Declared:
         return SetParametersResult(successful=True)
 
 
-def check_files_apply(node: Node, argv: list[str], *classes: type) -> None:
+def check_files_apply(
+    node: Node,
+    argv: list[str],
+    *classes: type,
+    default_name: str = "dense_armor",
+    others: Collection[str] = (),
+) -> None:
     """Refuse a --params-file that is meant for this node, but that ROS passes over for its heading."""
     known = [name for cls in classes for name in describe(cls)]
     for option, file in itertools.pairwise(argv):
         if option != "--params-file":
             continue
         try:
-            meant = read_params_file(file, known)
+            meant = read_params_file(file, [*known, *others], default_name)
         except InputError:
             continue  # ROS has read it, so it sets up other nodes, or several monitors
-        ignored = [name for name in meant if meant[name] and name not in node._parameter_overrides]
+        ignored = [name for name in known if meant.get(name) and name not in node._parameter_overrides]
         # Under a renamed node, a file for `dense_armor` may well be another camera's.
-        if ignored and node.get_name() == "dense_armor":
+        if ignored and node.get_name() == default_name:
             full_name = node.get_fully_qualified_name()
             raise InputError(f"{file} sets {ignored[0]}, but not for {full_name}. Make its heading '/**:'.")
 

@@ -1,0 +1,1 @@
+"""Joins monitors' reports into go, slow or stop. Importing this needs no ROS."""
