@@ -36,6 +36,14 @@ def read_params_file(
         raise InputError(f"{path}: {error}") from None
 
 
+def read_sections(path: str | Path) -> dict[str, dict[str, Any]]:
+    """Every heading of the file with its parameters, unchecked."""
+    try:
+        return _sections(_load(Path(path)))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
 def check_given_once(path: str | Path, known: Collection[str], node: str) -> None:
     """Refuse a file that gives one of the node's parameters twice, of which ROS would take the last."""
     try:

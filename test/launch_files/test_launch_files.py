@@ -1,4 +1,4 @@
-"""Each launch file, run by the real `launch`."""
+"""Each launch file, run by the real `launch`. test_launch_plans.py tests their logic without it."""
 
 import os
 import sys
@@ -8,8 +8,11 @@ import pytest
 pytest.importorskip("launch_pytest")
 
 import launch_pytest
-from launch.actions import IncludeLaunchDescription
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription, OpaqueFunction
+from launch.launch_description_sources import AnyLaunchDescriptionSource
+from launch_ros.actions import PushRosNamespace
 from rcl_interfaces.srv import GetParameters
+from std_msgs.msg import Bool
 from support.bags import cell_messages, write_ros2
 from support.live import INTRUSION, SIZE, Joints, Robot, Watcher
 from support.ros import ROOT
@@ -40,12 +43,16 @@ def launched(tmp_path, monkeypatch):
     monkeypatch.setenv("AMENT_PREFIX_PATH", str(prefix), prepend=os.pathsep)
     monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
 
-    def describe(name, **arguments):
-        given = [(key, str(value)) for key, value in arguments.items()]
-        included = IncludeLaunchDescription(str(share / f"launch/{name}.launch.py"), launch_arguments=given)
-        return LaunchDescription([included, launch_pytest.actions.ReadyToTest()])
+    def describe(name, *, before=(), after=(), **arguments):
+        included = include(share / f"launch/{name}.launch.py", **arguments)
+        return LaunchDescription([*before, included, *after, launch_pytest.actions.ReadyToTest()])
 
     return describe
+
+
+def include(file, **arguments):
+    given = [(key, str(value)) for key, value in arguments.items()]
+    return IncludeLaunchDescription(AnyLaunchDescriptionSource(str(file)), launch_arguments=given)
 
 
 def parameter(ros, node, name):
@@ -67,11 +74,12 @@ def test_arguments_override_the_users_file_which_overrides_the_robots(ros):
 
 @launch_pytest.fixture
 def franka(ros, launched, patient):
-    return launched("franka", namespace="left", **patient)
+    return launched("franka", namespace="left", guard="franka", rviz="true", **patient)
 
 
 @pytest.mark.launch(fixture=franka)
-def test_franka_merges_arm_and_gripper_in_a_namespace(ros):
+def test_franka_merges_arm_and_gripper_in_a_namespace_and_stops(ros):
+    stops = ros.listen(Bool, "/left/guard/stop")
     watcher = Watcher(ros, name="/left/dense_armor", process=None)
     arm = Joints("/left/franka/joint_states", tuple(range(7)))
     gripper = Joints("/left/franka_gripper/joint_states", (7, 8), every=4)
@@ -80,6 +88,9 @@ def test_franka_merges_arm_and_gripper_in_a_namespace(ros):
     robot.work_until(lambda: watcher.now == ALARM, "the alarm")
     assert watcher.frames[-1].t > INTRUSION.start
     assert watcher.frames[-1]["confidence"] != "nan"
+    ros.until(lambda: stops and stops[-1].data, "the stop")
+    actions = parameter(ros, "/left/guard", "cancel_actions").string_array_value
+    assert actions == ["fr3_arm_controller/follow_joint_trajectory"]
 
 
 @launch_pytest.fixture
@@ -130,3 +141,60 @@ def inspector(ros, launched):
 @pytest.mark.launch(fixture=inspector)
 def test_the_inspector_starts_on_its_camera(ros):
     ros.until(lambda: ros.node.count_subscribers("/cell/wrist"), "its subscription")
+
+
+def robot_arguments():
+    """As a TurtleBot 4's and Nav2's bringups declare them."""
+    return [
+        DeclareLaunchArgument("model", default_value="lite", choices=["standard", "lite"]),
+        DeclareLaunchArgument("use_sim_time", default_value="true", choices=["true", "false"]),
+        DeclareLaunchArgument("params_file", default_value="/opt/nav2_params.yaml"),
+        DeclareLaunchArgument("autostart", default_value="false"),
+        DeclareLaunchArgument("namespace", default_value="theirs"),
+    ]
+
+
+@pytest.fixture
+def configurations():
+    return {}
+
+
+@launch_pytest.fixture(params=["before", "after"])
+def bringup(request, ros, launched, cell_model, configurations):
+    parts = {"before": [], "after": [], request.param: robot_arguments()}
+    parts["after"].append(
+        OpaqueFunction(function=lambda context: configurations.update(context.launch_configurations))
+    )
+    return launched("mobile", model=cell_model, **parts)
+
+
+@pytest.mark.launch(fixture=bringup)
+def test_in_a_robots_bringup_values_are_neither_taken_nor_leaked(ros, cell_model, configurations):
+    assert parameter(ros, "/dense_armor", "model").string_value == str(cell_model)
+    assert parameter(ros, "/dense_armor", "autostart").bool_value
+    assert not parameter(ros, "/dense_armor", "use_sim_time").bool_value
+    assert configurations == {each.name: each.default_value[0].text for each in robot_arguments()}
+
+
+@launch_pytest.fixture
+def xml_bringup(ros, launched, tmp_path):
+    pytest.importorskip("launch_xml")
+    ours = "$(find-pkg-share dense_armor_ros)/launch/monitor.launch.py"
+    (tmp_path / "robot.launch.xml").write_text(
+        f"""<launch>
+          <arg name="model" default="lite"/>
+          <include file="{ours}">
+            <arg name="name" value="$(var model)"/>
+            <arg name="sensitivity" value="3"/>
+          </include>
+          <include file="{ours}"/>
+        </launch>"""
+    )
+    robot = include(tmp_path / "robot.launch.xml", sensitivity=5)
+    return LaunchDescription([PushRosNamespace("tb"), robot, launch_pytest.actions.ReadyToTest()])
+
+
+@pytest.mark.launch(fixture=xml_bringup)
+def test_two_includes_keep_their_values_apart_and_follow_a_pushed_namespace(ros):
+    assert parameter(ros, "/tb/lite", "sensitivity").double_value == 3
+    assert parameter(ros, "/tb/dense_armor", "sensitivity").double_value == 1
