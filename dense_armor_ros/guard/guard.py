@@ -9,6 +9,9 @@ from dense_armor_ros.errors import InputError
 from dense_armor_ros.guard.policy import Demand, Level, Policy
 from dense_armor_ros.guard.report import MonitorReport
 from dense_armor_ros.guard.settings import GuardSettings
+from dense_armor_ros.monitor.verdict import BLIND_CAUSES
+
+_CALM = Demand(Level.GO, "")
 
 
 class GuardStatus(NamedTuple):
@@ -42,8 +45,8 @@ class Guard:
     def update(self, monitor: str, report: MonitorReport, now: float) -> None:
         state = self._monitors[monitor]
         state.update(report, now)
-        if report.state == "alarm" and (demand := state.demand(now)).level == Level.STOP:
-            self._latch = self._latch or demand.reason
+        if state.alarm.level == Level.STOP:
+            self._latch = self._latch or state.alarm.reason
 
     def status(self, now: float) -> GuardStatus:
         demands = [state.demand(now) for state in self._monitors.values()]
@@ -65,32 +68,34 @@ class _MonitorState:
     """What one monitor said last."""
 
     def __init__(self, name: str, policy: Policy, timeout: float) -> None:
+        self.alarm = _CALM  # what its alarm calls for
         self._name, self._policy, self._timeout = name, policy, timeout
-        self._demand = Demand(Level.STOP, f"{name} has not reported yet")
+        self._not_watching = "has not reported yet"
         self._regions: tuple[np.ndarray, ...] = ()
-        self._heard = self._told = math.inf  # any report; one that told what the monitor sees
+        self._heard = self._informed = math.inf  # any report; one that was more than an unjudged frame
 
     def update(self, report: MonitorReport, now: float) -> None:
-        self._heard = now
-        if report.state == "watching" and math.isnan(report.score):
-            self._told = min(self._told, now)
+        active = report.state in ("watching", "alarm")
+        unjudged = active and math.isnan(report.score)
+        self._heard, self._informed = now, min(self._informed, now) if unjudged else now
+        if unjudged and report.state == "watching":
             return
-        self._told = now
+        alarms = [cause for cause in report.causes if cause not in BLIND_CAUSES]
         # An alarm outlasts its evidence by `release_seconds`. Nothing is in view then, so its place stays.
-        if not (report.state == "alarm" and report.score <= 1 and not report.regions):
+        if report.regions or report.score > 1 or not alarms:
             self._regions = report.regions
-        if report.state == "watching":
-            self._demand = Demand(Level.GO, "")
-        elif report.state == "alarm":
-            level, reason = self._policy.demand(report.causes, self._regions)
-            self._demand = Demand(level, f"{self._name}: {reason}")
+        self.alarm = _CALM
+        if alarms or report.state == "alarm":
+            level, reason = self._policy.demand(alarms, self._regions)
+            self.alarm = Demand(level, f"{self._name}: {reason}")
+        if blind := [cause for cause in report.causes if cause in BLIND_CAUSES]:
+            self._not_watching = f"is blind ({', '.join(blind)})"
         else:
-            causes = f" ({', '.join(report.causes)})" if report.causes else ""
-            self._demand = Demand(Level.STOP, f"{self._name} is {report.state or 'no monitor'}{causes}")
+            self._not_watching = "" if active else f"is {report.state or 'no monitor'}"
 
     def demand(self, now: float) -> Demand:
         if now - self._heard > self._timeout:
             return Demand(Level.STOP, f"{self._name} is silent")
-        if now - self._told > self._timeout:
+        if now - self._informed > self._timeout:
             return Demand(Level.STOP, f"{self._name} cannot judge its frames")
-        return self._demand
+        return Demand(Level.STOP, f"{self._name} {self._not_watching}") if self._not_watching else self.alarm

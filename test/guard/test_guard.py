@@ -119,6 +119,21 @@ def test_a_jam_stops_although_someone_in_the_walkway_names_the_alarm():
     assert guard.status(0.0)[:2] == (STOP, "dense_armor: joint_mismatch")
 
 
+def test_blindness_stops_without_a_latch_unless_an_alarm_stands_behind_it():
+    walking = report("alarm", "intrusion", boxes=[IN_WALKWAY])
+    for blind in (
+        report("blind", "no_joints", "intrusion"),
+        walking._replace(causes=("intrusion", "no_joints")),
+    ):
+        assert after(walking, blind, **ZONES).status(0.0) == (
+            STOP,
+            "dense_armor is blind (no_joints)",
+            0.0,
+            False,
+        )
+    assert after(report("blind", "no_joints", "intrusion")).status(0.0).latched
+
+
 def test_who_leaves_the_walkway_leaves_no_stop_behind():
     fading = report("alarm", "intrusion", score=0.4)
     guard = after(report("alarm", "intrusion", boxes=[IN_WALKWAY]), fading, slow_scale=0.25, **ZONES)
