@@ -11,9 +11,8 @@ from dense_armor_ros.files.atomic import replacing
 
 def main(argv: list[str]) -> int:
     parser = Parser(prog="dense-armor-ros learn", description="Learn and calibrate a model from normal work.")
-    parser.add_argument(
-        "recordings", nargs="+", type=shared.path, metavar="RECORDING", help=shared.RECORDING_HELP
-    )
+    about = f"{shared.RECORDING_HELP}; or a CSV of events marked normal, to learn, and real, to test on"
+    parser.add_argument("recordings", nargs="+", type=shared.path, metavar="RECORDING", help=about)
     parser.add_argument(
         "-o", "--output", required=True, type=shared.path, metavar="MODEL", help="the .npz to write"
     )
@@ -33,6 +32,7 @@ def main(argv: list[str]) -> int:
 
 
 def _learn(options: argparse.Namespace, output: Path, console: Console) -> None:
+    from dense_armor_ros.cli.marking import MarkedInputs
     from dense_armor_ros.monitor.model.model import Model
     from dense_armor_ros.monitor.training.learner import Learner
     from dense_armor_ros.recordings.recording import check_exists, open_recording
@@ -40,15 +40,16 @@ def _learn(options: argparse.Namespace, output: Path, console: Console) -> None:
 
     for path in options.recordings:
         check_exists(path)
+    inputs = MarkedInputs(options, console)
     base = options.extend and Model.load(options.extend)
     learner = Learner(shared.settings_from(options), base)
     choice = choice_for(base, shared.topic_choice(options))
-    for path in options.recordings:
+    for path in inputs.to_learn:
         with open_recording(path, choice, options.fps) as recording:
             console.start_bar(path.name, recording.frames)
             learner.start_recording()
             frames = 0
-            for shot, arrival in recording.shots(learner):
+            for shot, arrival in inputs.normal_shots(path, recording.shots(learner)):
                 shot.show_to(learner, arrival)
                 console.advance()
                 frames += 1
@@ -61,4 +62,5 @@ def _learn(options: argparse.Namespace, output: Path, console: Console) -> None:
     model = learner.finish()
     for line in model.summary():
         console.say(line)
+    inputs.test(model, learner.settings, choice)
     model.save(output)

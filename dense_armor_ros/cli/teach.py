@@ -21,8 +21,8 @@ _ENOUGH_EVENTS = 5
 def main(argv: list[str]) -> int:
     parser = Parser(
         prog="dense-armor-ros teach",
-        description="Train a model to name events. Label them in the node's events.csv, or in the file "
-        "that `replay --events` writes.",
+        description="Train a model to name events. Label them in the report, in the node's events.csv, or "
+        "in the file that `replay --events` writes.",
     )
     parser.add_argument(
         "events", nargs="+", type=shared.path, metavar="CSV", help="label,recording,start,end"
@@ -47,6 +47,10 @@ def _teach(options: argparse.Namespace, console: Console) -> None:
 
     model, listed = Model.load(options.model), read_labelled(options.events)
     shared.check_outputs([options.output], [*options.events, *(event.recording for event in listed)], options)
+    if not (listed := [event for event in listed if event.names_class]):
+        raise InputError(
+            f"{options.events[0]} names no class, only normal and real events. Give it to `learn --extend`."
+        )
     events = _replayed(listed, model, options, console)
     vectors, labels = [np.array(event.vectors) for event in events], [event.label for event in events]
     if model.labeller and not options.output and (lost := sorted({*model.labeller.classes} - {*labels})):

@@ -11,27 +11,31 @@ import numpy as np
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.files.sheet import Line, read_sheet
+from dense_armor_ros.monitor.events import MAX_CLASSES, MAX_LABEL_LETTERS, NORMAL, REAL
 from dense_armor_ros.monitor.labels import describe
 from dense_armor_ros.monitor.verdict import CAUSES, Verdict
 
-MAX_CLASSES = 32
-_MAX_LABEL = 64
-_TEACHABLE = ("intrusion", "joint_mismatch", "unusual_scene")
+_TEACHABLE = ("intrusion", "part_missing", "joint_mismatch", "unusual_scene")
 _MAX_VECTORS = 2000  # of one event; a longer one is thinned
 
 
 @dataclass(eq=False)
 class LabelledEvent:
-    """A stretch of a recording, in the stamps of its images."""
+    """A stretch of a recording, in the stamps of its images. `label` is NORMAL, REAL, a class, or empty."""
 
     label: str
     recording: Path
     start: float
     end: float
     where: str
+    cause: str = ""
     vectors: list[np.ndarray] = field(default_factory=list)
     _frames: int = 0
     _step: int = 1
+
+    @property
+    def names_class(self) -> bool:
+        return self.label not in ("", NORMAL, REAL)
 
     def add(self, vector: np.ndarray) -> None:
         if self._frames % self._step == 0:
@@ -41,7 +45,7 @@ class LabelledEvent:
             self.vectors, self._step = self.vectors[::2], self._step * 2
 
 
-def read_labelled(paths: Sequence[Path]) -> list[LabelledEvent]:
+def read_labelled(paths: Sequence[Path], unlabelled_too: bool = False) -> list[LabelledEvent]:
     """The rows that have a label. Labels that differ only in case or spacing are one class."""
     lines = [line for path in paths for line in read_sheet(path, ["label", "recording"])[1]]
     events: dict[tuple[Path, float, float], LabelledEvent] = {}
@@ -51,25 +55,38 @@ def read_labelled(paths: Sequence[Path]) -> list[LabelledEvent]:
         if first.label.casefold() != event.label.casefold():
             raise InputError(f"{event.where} gives the event of {first.where} another label. Keep one.")
     if not events:
-        raise InputError(f"{paths[0]} has no labelled event. Type a name in the `label` column of each.")
+        raise InputError(
+            f"{paths[0]} has no labelled event. Type {NORMAL}, {REAL} or a class in its `label` column."
+        )
     spellings: dict[str, str] = {}
     for label, _ in Counter(event.label for event in events.values()).most_common():
         spellings.setdefault(label.casefold(), label)
-    if len(spellings) > MAX_CLASSES:
-        raise InputError(f"there are {len(spellings)} labels, past the limit of {MAX_CLASSES}. Merge some.")
+    spellings |= {NORMAL: NORMAL, REAL: REAL}
+    if (classes := len(spellings) - 2) > MAX_CLASSES:
+        raise InputError(f"there are {classes} labels, past the limit of {MAX_CLASSES}. Merge some.")
     for event in events.values():
         event.label = spellings[event.label.casefold()]
+    for line in lines if unlabelled_too else ():
+        if line.text("recording") and line.text("start") and not line.text("label"):
+            event = _stretch(line, "")
+            events.setdefault((event.recording, event.start, event.end), event)
     return list(events.values())
 
 
 def _event(line: Line) -> LabelledEvent:
     label = " ".join(line.text("label").removeprefix("'").split())
-    if not 0 < len(label) <= _MAX_LABEL or any(unicodedata.category(letter) == "Cc" for letter in label):
+    if not 0 < len(label) <= MAX_LABEL_LETTERS or any(
+        unicodedata.category(letter) == "Cc" for letter in label
+    ):
         raise InputError(f"{line.where}: the label {label[:40]!r} is no short, printable name. Retype it.")
     if label.casefold() in (*CAUSES, "blind"):
         raise InputError(f"{line.where}: {label!r} is one of the monitor's own causes. Choose another label.")
     if not line.text("recording"):
         raise InputError(f"{line.where} has a label but no recording. Fill that in, or clear the label.")
+    return _stretch(line, label)
+
+
+def _stretch(line: Line, label: str) -> LabelledEvent:
     if bool(line.text("start")) != bool(line.text("end")):
         raise InputError(
             f"{line.where} has only one of start and end. Give both, or neither for every alarm."
@@ -77,7 +94,7 @@ def _event(line: Line) -> LabelledEvent:
     start, end = _bound(line, "start", -1), _bound(line, "end", 1)
     if start > end:
         raise InputError(f"{line.where}: start is after end. Swap them.")
-    return LabelledEvent(label, line.path("recording"), start, end, line.where)
+    return LabelledEvent(label, line.path("recording"), start, end, line.where, line.text("cause"))
 
 
 def _bound(line: Line, column: str, outward: int) -> float:

@@ -21,8 +21,8 @@ class Event:
     end: float
     peak: float = math.nan  # the highest score
     label: str = ""  # the last taught label that the model was sure of
-    causes: Counter[str] = field(default_factory=Counter)  # verdicts that named each cause
-    peaks: dict[str, float] = field(default_factory=dict)  # each cause's highest score, earliest cause first
+    causes: Counter[str] = field(default_factory=Counter)  # verdicts that named each cause first
+    peaks: dict[str, float] = field(default_factory=dict)  # while each cause was named first; in order
 
     @property
     def cause(self) -> str:
@@ -31,8 +31,10 @@ class Event:
 
     @property
     def cause_text(self) -> str:
-        """Every cause, in the order of their coming."""
-        return ", then ".join(self.causes)
+        """Every cause in the order of their coming, and last those that were never named first."""
+        beside = " and ".join(cause for cause, count in self.causes.items() if not count)
+        first = ", then ".join(self.peaks or self.causes)
+        return f"{first}, with {beside}" if beside else first
 
     @property
     def seconds(self) -> float:
@@ -65,7 +67,7 @@ class EventFinder:
             event = self.current = self.current or Event(verdict.state, verdict.stamp, verdict.stamp)
             event.end = verdict.stamp
             event.label = verdict.label or event.label
-            event.causes[verdict.cause] += 1
+            event.causes.update({cause: int(cause == verdict.cause) for cause in verdict.causes or ("",)})
             event.peak = _higher(event.peak, verdict.score)
             event.peaks[verdict.cause] = _higher(event.peaks.get(verdict.cause, math.nan), verdict.score)
         return ended

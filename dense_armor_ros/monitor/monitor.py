@@ -53,6 +53,11 @@ class Monitor(JointInput):
         return isinstance(self._mode, OnlineLearning) and self._mode.fitting
 
     @property
+    def joint_positions(self) -> dict[str, float]:
+        """By name, at the last frame."""
+        return self._inputs.timeline.positions_at_frame()
+
+    @property
     def settings(self) -> Settings:
         return self._settings
 

@@ -2,10 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import cv2
+import numpy as np
+
 from dense_armor_ros.files.atomic import replacing
+from dense_armor_ros.monitor.inputs.preprocessor import realigned
 from dense_armor_ros.monitor.monitor import Monitor
 from dense_armor_ros.recordings.recording import FOLDER_FPS, Step
 from dense_armor_ros.render.report import ReplaySetup, Report
@@ -21,18 +26,26 @@ def writing_report(
     path: Path, job: "Job", monitor: Monitor, outcome: Outcome
 ) -> Iterator[Callable[[Step], None]]:
     """Give a function that takes each step. The page appears when the block succeeds."""
-    summary = tuple(monitor.model.summary()) if monitor.model else ()
-    report = Report(ReplaySetup(job.recording, job.model, summary, monitor.settings, _input_options(job)))
+    report = Report(_setup(job, monitor))
 
     def add(step: Step) -> None:
         picture = step.shot and step.shot.picture
-        report.add(step.verdict, picture.pixels if picture else None, step.arrival)
+        joints = monitor.joint_positions if step.shot else None
+        report.add(step.verdict, picture.pixels if picture else None, step.arrival, joints)
 
     with replacing(path) as fresh:
         yield add
         for text in (*outcome.caveats, *outcome.notes):
             report.note(text)
         report.write(fresh)
+
+
+def _setup(job: "Job", monitor: Monitor) -> ReplaySetup:
+    setup = ReplaySetup(job.recording, job.model, (), monitor.settings, _input_options(job))
+    if (model := monitor.model) is None:
+        return setup
+    ignores = realigned((~model.watched).view(np.uint8), cv2.invertAffineTransform(model.realign)) > 0
+    return replace(setup, model_summary=tuple(model.summary()), model_ignores=ignores)
 
 
 def _input_options(job: "Job") -> tuple[str, ...]:

@@ -104,6 +104,13 @@ class Timeline:
         """
         return self._joints.positions(names, times)
 
+    def positions_at_frame(self) -> dict[str, float]:
+        """The joints' positions at the last frame, without those that had fallen silent."""
+        names, camera = self.names, self._camera
+        positions = self.positions(names, np.array([camera.time]))[0].tolist()
+        silent = self.stale(names, camera.arrival, _PAUSE_S)
+        return {name: value for name, value in zip(names, positions, strict=True) if name not in silent}
+
     def sampling(self, names: Sequence[str], t: float) -> tuple[float, float]:
         """Of the publisher of most of these joints: its period, and how far its newest sample is behind t."""
         return self._joints.sampling(names, t)

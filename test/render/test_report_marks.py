@@ -103,6 +103,14 @@ def test_a_drawn_region_is_saved_as_a_parameter_file_with_the_settings_of_the_re
     assert isinstance(typed["sensitivity"], float)
 
 
+def test_the_saved_regions_repeat_those_that_the_model_learned_with(open_report):
+    ignores = ~watched_area(["0.1,0.1 0.9,0.2 0.8,0.9 0.1,0.8"], ["0.2,0.3 0.4,0.3 0.3,0.6"], (80, 60))
+    page = open_report(run(3), model_ignores=ignores)
+    page.drag("#region-picture", (0.5, 0.5), (0.7, 0.7))
+    ignores[30:42, 40:56] = True
+    assert np.count_nonzero(watched_area((), saved_settings(page).ignore, (80, 60)) == ignores) < 20
+
+
 def test_the_page_suggests_the_region_in_which_alarms_gather(open_report):
     page = open_report(run(42, gathered(19)))
     [suggestion] = page.texts("#suggestions span")

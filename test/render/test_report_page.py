@@ -117,6 +117,15 @@ def test_each_cause_of_an_event_has_its_own_peak_and_picture(open_report):
     assert page.seconds_shown() == 2
 
 
+def test_a_second_cause_the_joint_at_fault_and_a_check_that_cannot_run_are_named(open_report):
+    causes, why = ("joint_mismatch", "intrusion"), {"blur": "the picture is too small"}
+    named = {"channels": {"blur": math.nan}, "causes": causes, "joint": "elbow", "unavailable": why}
+    page = open_report([Verdict(0.0, "alarm", 2.0, causes[0], **named)])
+    assert page.text(".event h3") == "joint_mismatch, with intrusion"
+    assert page.text(".cause").endswith("(elbow)")
+    assert "blur not judged (the picture is too small)" in page.text("#scores")
+
+
 def test_unjudged_frames_do_not_count_as_watching_and_a_lone_score_is_drawn(open_report):
     scores = [0.2] * 10 + [math.nan] * 10 + [0.5] + [math.nan] * 20
     page = open_report(Verdict(t, "watching", score) for t, score in enumerate(scores))

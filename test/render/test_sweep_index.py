@@ -29,3 +29,4 @@ def test_the_index_ranks_the_recordings_names_the_failures_and_links_to_the_repo
     assert page.script("return document.documentElement.scrollWidth <= innerWidth")
     page.click("#rows a")
     assert page.text("h1") == faulty.name and len(page.all(".event")) == 3
+    assert len(page.all("#joint-key li")) >= 7

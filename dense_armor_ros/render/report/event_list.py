@@ -57,6 +57,7 @@ class _ListedEvent:
             "stamps": [f"{event.start:.3f}", f"{event.end:.3f}"],
             "state": event.state,
             "cause": event.cause,
+            "cause_text": event.cause_text,
             "label": event.label,
             "peak": rounded(event.peak),
             "peaks": self.peaks,

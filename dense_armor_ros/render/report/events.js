@@ -58,11 +58,10 @@ function causePart(event, peak) {
 }
 
 function eventCard(event) {
-  const causes = event.peaks.map((peak) => data.moments[peak].cause).join(", then ");
   const when = `${bothTimes(event.start)}, for ${(event.end - event.start).toFixed(1)} s`;
   return element(
     "article", { className: `event ${event.state}`, onclick: () => chooseEvent(event) },
-    element("h3", {}, element("button", { type: "button" }, labelled(causes, event.label))),
+    element("h3", {}, element("button", { type: "button" }, labelled(event.cause_text, event.label))),
     element("p", { className: "when hint" }, when),
     ...event.peaks.map((peak) => causePart(event, peak)),
     markable.includes(event) ? markControls(event) : "",

@@ -20,7 +20,7 @@ function marksCsv() {
 function regionsYaml() {
   const { settings, changed, decimal } = data.setup;
   const values = Object.fromEntries(changed.map((name) => [name, settings[name]]));
-  values.ignore = [...settings.ignore, ...drawnRegions().map(polygonText)];
+  values.ignore = [...data.setup.ignored, ...drawnRegions().map(polygonText)];
   const lines = Object.entries(values).flatMap(([name, value]) => {
     if (Array.isArray(value)) return [`${name}:`, ...value.map((item) => `  - ${JSON.stringify(item)}`)];
     // ROS refuses 2 for a parameter that is a double.

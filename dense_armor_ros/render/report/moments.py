@@ -41,6 +41,8 @@ class Snapshot(NamedTuple):
             "state": shown_state(verdict),
             "cause": verdict.cause,
             "label": verdict.label,
+            "joint": verdict.joint,
+            "unavailable": dict(verdict.unavailable),
             "score": rounded(verdict.score),
             "channels": {name: rounded(score) for name, score in verdict.channels.items()},
             "seen": jpeg_url(self.picture),

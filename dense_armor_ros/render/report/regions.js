@@ -10,7 +10,7 @@ const BOX_STYLES = {
 
 const polygonText = ([left, top, right, bottom]) => `${left},${top} ${right},${top} ${right},${bottom} ${left},${bottom}`;
 // Without those that this replay already ignored.
-const drawnRegions = () => marks.regions.filter((region) => !data.setup.settings.ignore.includes(polygonText(region)));
+const drawnRegions = () => marks.regions.filter((region) => !data.setup.ignored.includes(polygonText(region)));
 const addRegion = (region) => changeMarks({ regions: [...marks.regions, region] });
 
 function boxElement([left, top, right, bottom], kind) {

@@ -18,7 +18,7 @@ const pair = (moment) => element(
 function showScores(moment) {
   byId("scores").replaceChildren(...Object.entries({ score: moment.score, ...moment.channels }).map(
     ([name, score]) => element(
-      "li", { className: score >= 1 ? "over" : "" }, labelled(`${name} ${scoreText(score)}`, moment.unavailable?.[name]),
+      "li", { className: score >= 1 ? "over" : "" }, labelled(`${name} ${scoreText(score)}`, moment.unavailable[name]),
     ),
   ));
   const step = data.t.findIndex((t) => t >= moment.t);
