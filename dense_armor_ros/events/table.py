@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dense_armor_ros.files.atomic import replacing
 from dense_armor_ros.files.sheet import as_text
+from dense_armor_ros.messages.outputs import unavailable_checks
 from dense_armor_ros.monitor.channels import CHANNEL_NAMES
 from dense_armor_ros.monitor.verdict import Verdict
 
@@ -22,6 +23,9 @@ COLUMNS = (
     "label",
     "lag",
     "dropped",
+    "causes",
+    "joint",
+    "unavailable",
 )
 
 
@@ -38,7 +42,8 @@ def verdict_row(verdict: Verdict) -> list[object]:
     """The cells under `COLUMNS`."""
     row: list[object] = [f"{verdict.stamp:.6f}", verdict.state, number(verdict.score), int(verdict.alarm)]
     row += [verdict.cause, *(number(verdict.channels.get(name, math.nan)) for name in CHANNEL_NAMES)]
-    return [*row, number(verdict.confidence), as_text(verdict.label), number(verdict.lag), verdict.dropped]
+    row += [number(verdict.confidence), as_text(verdict.label), number(verdict.lag), verdict.dropped]
+    return [*row, ",".join(verdict.causes), as_text(verdict.joint), unavailable_checks(verdict)]
 
 
 def number(value: float) -> str:

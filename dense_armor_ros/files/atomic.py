@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from dense_armor_ros.errors import InputError
 
@@ -39,13 +40,21 @@ def replacing(path: str | Path, *, folder: bool = False) -> Iterator[Path]:
         ) from error
 
 
-def file_version(path: str | Path) -> tuple[int, ...] | None:
-    """A value that changes whenever the file is written or replaced; None if there is no file."""
+class FileVersion(NamedTuple):
+    """Changes whenever a file is written or replaced."""
+
+    inode: int
+    size: int
+    modified_ns: int
+
+
+def file_version(path: str | Path) -> FileVersion | None:
+    """None if there is no such file."""
     try:
         status = Path(path).expanduser().stat()
     except (OSError, ValueError, RuntimeError):
         return None
-    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+    return FileVersion(status.st_ino, status.st_size, status.st_mtime_ns)
 
 
 def _check_replaceable(target: Path, folder: bool) -> None:

@@ -61,10 +61,12 @@ class Outputs:
 
     def _report(self, verdict: Verdict, header: Header, extra: Mapping[str, object]) -> bytes:
         values = {key: getattr(verdict, key) for key in ("state", "cause", "label", "score", "confidence")}
-        values |= {"causes": verdict.cause, "regions": outlines(verdict.mask if verdict.alarm else None)}
+        values |= {"causes": ",".join(verdict.causes), "joint": verdict.joint}
+        values["regions"] = outlines(verdict.mask if verdict.alarm else None)
+        values["unavailable"] = unavailable_checks(verdict)
         values |= {**verdict.channels, "lag": verdict.lag, "dropped": verdict.dropped, **extra}
         unjudged = verdict.state == "watching" and math.isnan(verdict.score)
-        words = "this frame cannot be judged" if unjudged else CAUSES.get(verdict.cause, verdict.state)
+        words = "this frame cannot be judged" if unjudged else in_words(verdict)
         return diagnostic_message(
             header, WARN if unjudged else _LEVELS[verdict.state], self.name, words, values
         )
@@ -113,6 +115,21 @@ def diagnostic_message(header: Header, level: int, name: str, words: str, values
     for key, value in values.items():
         writer.text(key).text(f"{value:.6g}" if isinstance(value, float | np.floating) else str(value))
     return writer.done()
+
+
+def in_words(verdict: Verdict) -> str:
+    """The verdict's cause for a person, or without one its state."""
+    words = CAUSES.get(verdict.cause, verdict.state)
+    return f"{words} ({detail})" if (detail := cause_detail(verdict)) else words
+
+
+def cause_detail(verdict: Verdict) -> str:
+    return unavailable_checks(verdict) if verdict.cause == "check_unavailable" else verdict.joint
+
+
+def unavailable_checks(verdict: Verdict) -> str:
+    """Each channel that cannot judge, with the reason."""
+    return "; ".join(f"{name}: {reason}" for name, reason in verdict.unavailable.items())
 
 
 def outlines(mask: np.ndarray | None) -> str:

@@ -44,6 +44,7 @@ class TopicChoice:
     find_joints: bool = True
     find_odometry: bool = True
     node_joints: tuple[str, ...] = ()  # a node's own names for its joint topics, which settle a doubt
+    learned: tuple[tuple[str, ...], ...] = ()  # a model's topics; a group is taken if all of it is there
 
     @property
     def names(self) -> list[str]:
@@ -51,17 +52,25 @@ class TopicChoice:
 
     def resolved(self, topics: Mapping[str, Topic]) -> "TopicChoice":
         """The choice in the recording's own names."""
-        odometry = [self.odometry] if self.odometry else []
+        odometry = (
+            [self.odometry] if self.odometry else self._learned(topics, (ODOMETRY,), self.find_odometry)
+        )
         odometry = _pick(topics, odometry, (ODOMETRY,), "--odom-topic", self.find_odometry)
-        images = _pick(topics, [self.image] if self.image else [], (IMAGE, COMPRESSED_IMAGE), "--image-topic")
+        camera = [self.image] if self.image else self._learned(topics, (IMAGE, COMPRESSED_IMAGE))
+        images = _pick(topics, camera, (IMAGE, COMPRESSED_IMAGE), "--image-topic")
         if not images:
             held = _listed([name for name in topics if topics[name].messages])
             raise InputError(
                 f"it holds no camera images (its topics: {held}). Record the camera's topic too."
             )
         asked = self.joints or (_under_namespace(self.node_joints, topics) if self.find_joints else ())
+        asked = asked or self._learned(topics, (JOINT_STATE,), self.find_joints)
         joints = _pick(topics, asked, (JOINT_STATE,), "--joint-topic", self.find_joints)
         return TopicChoice(images[0], tuple(joints), "".join(odometry), False, False)
+
+    def _learned(self, topics: Mapping[str, Topic], types: Collection[str], find: bool = True) -> list[str]:
+        usable = {name for name, topic in topics.items() if topic.type in types and topic.messages}
+        return next((list(group) for group in self.learned if find and group and usable >= set(group)), [])
 
 
 def _pick(

@@ -15,6 +15,15 @@ from dense_armor_ros.monitor.training.online import OnlineLearning
 from dense_armor_ros.monitor.verdict import Verdict
 
 
+class _Waiting:
+    """Between two models: nothing is judged, and nothing is learned."""
+
+    def configure(self, settings: Settings) -> None: ...
+
+    def process(self, frame: InputFrame) -> Verdict:
+        return Verdict(0.0, "learning")
+
+
 class Monitor(JointInput):
     """Without a model it learns for `settings.learn_seconds`, fits one, and then watches.
 
@@ -22,7 +31,7 @@ class Monitor(JointInput):
     `stamp` is a message's own time in seconds, 0 if unset. `arrival` is from a steady clock.
     """
 
-    _mode: Stages | OnlineLearning
+    _mode: Stages | OnlineLearning | _Waiting
     _last: Verdict
 
     def __init__(
@@ -105,6 +114,11 @@ class Monitor(JointInput):
         accepted = self._mode.accept(self._last)
         self._last = Verdict(0.0, "watching")
         return accepted
+
+    def await_model(self) -> None:
+        """Follow the inputs in the state `learning`, but learn nothing, until `model` is set."""
+        self.model = None
+        self._mode, self._notes = _Waiting(), []
 
     def relearn(self) -> None:
         """Forget the model, and learn anew."""

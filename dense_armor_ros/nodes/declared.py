@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, SetParametersResult
@@ -30,6 +30,8 @@ class Declared:
     """
 
     def __init__(self, node: Node, *classes: type, others: Collection[str] = ()) -> None:
+        # By parameter: told of a valid new value, which it refuses by raising InputError.
+        self.before_change: dict[str, Callable[[Any], None]] = {}
         known = {name for cls in classes for name in describe(cls)}
         # ROS keeps undeclared overrides to itself, so a misspelt key would be ignored. `[]` arrives as None.
         given = {name: _value(override) for name, override in node._parameter_overrides.items()}
@@ -54,13 +56,16 @@ class Declared:
         return self._settings[cls]
 
     def _change(self, changes: list[Any]) -> SetParametersResult:
-        changed = {}
+        changed, new_values = {}, dict[str, Any]()
         try:
             for cls, settings in self._settings.items():
                 own = describe(cls)
                 values = {new.name: own[new.name].coerce(_value(new)) for new in changes if new.name in own}
                 if values:
                     changed[cls] = dataclasses.replace(settings, **values)
+                    new_values |= values
+            for name in new_values.keys() & self.before_change.keys():
+                self.before_change[name](new_values[name])
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         self._settings.update(changed)

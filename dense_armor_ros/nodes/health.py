@@ -33,27 +33,29 @@ class Health:
             return
         array = DiagnosticArray()
         array.header.stamp = self._node.get_clock().now().to_msg()
-        for inlet in self._counts:
+        for source in self._counts:
             values = {
-                "rate": f"{(inlet.received - self._counts[inlet]) / (now - self._reported):.1f}",
-                "received": inlet.received,
-                "reliability": inlet.reliability.name.lower(),
+                "rate": f"{(source.received - self._counts[source]) / (now - self._reported):.1f}",
+                "received": source.received,
+                "reliability": source.reliability.name.lower(),
             }
             level, words = DiagnosticStatus.OK, "receiving"
-            if inlet.heard is None or self._reported - inlet.heard > max(timeout - _PERIOD, 0.0):
-                level = self._level_of_silence(inlet, verdict)
-                words = "silent, and not needed" if level == DiagnosticStatus.OK else inlet.why_silent()
-            elif inlet is self._image and problem:
+            if source.heard is None or self._reported - source.heard > max(timeout - _PERIOD, 0.0):
+                level = self._level_of_silence(source, verdict)
+                words = "silent, and not needed" if level == DiagnosticStatus.OK else source.why_silent()
+            elif source is self._image and problem:
                 level, words = DiagnosticStatus.ERROR, problem
-            if inlet is self._image:
+            if source is self._image:
                 values.update(counts)
             if now - self._started > _DISCOVERY_SECONDS and words != problem:
-                self._log(inlet, "" if level == DiagnosticStatus.OK else words)
-            self._counts[inlet] = inlet.received
-            name = f"{self._node.get_name()}: {inlet.topic}"
+                self._log(source, "" if level == DiagnosticStatus.OK else words)
+            self._counts[source] = source.received
+            name = f"{self._node.get_name()}: {source.topic}"
             pairs = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
             array.status.append(
-                DiagnosticStatus(level=level, name=name, message=words, hardware_id=inlet.topic, values=pairs)
+                DiagnosticStatus(
+                    level=level, name=name, message=words, hardware_id=source.topic, values=pairs
+                )
             )
         self._reported = now
         self._publisher.publish(array)
@@ -61,19 +63,19 @@ class Health:
     def close(self) -> None:
         self._node.destroy_publisher(self._publisher)
 
-    def _level_of_silence(self, inlet: PolledSubscription, verdict: Verdict | None) -> bytes:
-        if inlet is self._image or (verdict and verdict.cause == "no_joints"):
+    def _level_of_silence(self, source: PolledSubscription, verdict: Verdict | None) -> bytes:
+        if source is self._image or (verdict and verdict.cause == "no_joints"):
             return DiagnosticStatus.ERROR
         # Joints are optional, but learning without them is more often a wrong topic name than a choice.
         odometry = any(other.heard for other in self._motion if other.type_name == ODOMETRY)
-        missed = verdict and verdict.state == "learning" and inlet.type_name != ODOMETRY and not odometry
-        return DiagnosticStatus.WARN if inlet.heard or missed else DiagnosticStatus.OK
+        missed = verdict and verdict.state == "learning" and source.type_name != ODOMETRY and not odometry
+        return DiagnosticStatus.WARN if source.heard or missed else DiagnosticStatus.OK
 
-    def _log(self, inlet: PolledSubscription, trouble: str) -> None:
-        if trouble == self._said.get(inlet, ""):
+    def _log(self, source: PolledSubscription, trouble: str) -> None:
+        if trouble == self._said.get(source, ""):
             return
-        self._said[inlet] = trouble
+        self._said[source] = trouble
         if trouble:
             self._node.get_logger().warning(trouble)
-        elif inlet.received > self._counts[inlet]:
-            self._node.get_logger().info(f"{inlet.topic} arrives")
+        elif source.received > self._counts[source]:
+            self._node.get_logger().info(f"{source.topic} arrives")

@@ -9,8 +9,13 @@ from dense_armor_ros.parameters.definition import setting, validate
 class NodeSettings:
     """Where the monitor node reads and writes."""
 
-    model: str = setting("", "The model file. Without one, the node learns for `learn_seconds` first.")
-    save_path: str = setting("", "The file that `~/save` writes. Empty takes `model`.")
+    model: str = setting(
+        "", "The model file. Without one, the node learns for `learn_seconds` first.", live=True
+    )
+    save_path: str = setting(
+        "",
+        "The file that `~/save` writes, and that the node starts from once it exists. Empty takes `model`.",
+    )
     image_transport: str = setting(
         "raw",
         "`raw` reads `image`. The others read `image/compressed` or `image/compressedDepth`.",

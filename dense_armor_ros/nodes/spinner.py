@@ -14,10 +14,10 @@ class Spinner:
     """Spins a node in the calling thread.
 
     A plain node gets rclpy's executor. That rebuilds its wait set in Python for each message, so a
-    node with heavy traffic reads its `Inlet`s itself, and has two members instead of callbacks:
+    node with heavy traffic reads its `PolledSubscription`s itself, and has two members instead of callbacks:
 
     - `poll()` does the pending work, and returns the seconds until it wants to be called again;
-    - `wakers` lists the inlets whose messages end that wait early.
+    - `wakers` lists the subscriptions whose messages end that wait early.
 
     Its services are answered at once. Any timers and callbacks, such as /clock's, run twice a second.
     """
@@ -48,8 +48,8 @@ class Spinner:
             self._wait_sets[sizes] = rcl.WaitSet(sizes[0], 0, 0, 0, sizes[1], 0, self._node.context.handle)
         wait_set = self._wait_sets[sizes]
         wait_set.clear_entities()
-        for inlet in wakers:
-            wait_set.add_subscription(inlet.subscription.handle)
+        for source in wakers:
+            wait_set.add_subscription(source.subscription.handle)
         for service in services:
             wait_set.add_service(service.handle)
         wait_set.wait(int(timeout * 1e9))

@@ -10,6 +10,8 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.validate_topic_name import validate_topic_name
 
+from dense_armor_ros.nodes.arrivals import ArrivalEstimator
+
 _FOLLOW_PERIOD = 0.2  # seconds between looks at the publishers
 _QUEUE_BYTES = 12_000_000
 
@@ -40,7 +42,8 @@ class PolledSubscription:
     ) -> None:
         self._node, self._type, self._name, self.depth, self._raw = node, message_type, topic, depth, raw
         self._group = _NeverExecuted()
-        self._emptied = self._follow_due = time.monotonic()
+        self._follow_due = time.monotonic()
+        self._arrivals = ArrivalEstimator(self._follow_due)
         self.topic = resolved(node, topic)
         self.type_name = f"{message_type.__module__.split('.')[0]}/msg/{message_type.__name__}"
         self.received = 0
@@ -56,24 +59,19 @@ class PolledSubscription:
         Messages are serialised `bytes` if `raw`. Call this at least a few times a second.
         """
         handle, depth = self.subscription.handle, self.depth
-        taken: list[tuple[Any, dict[str, int]]] = []
+        messages, infos = list[Any](), []
+        began, wall_ns = time.monotonic(), time.time_ns()
         with handle:
-            while len(taken) < depth and (item := handle.take_message(self._type, self._raw)):
-                taken.append(item)
+            while len(messages) < depth and (item := handle.take_message(self._type, self._raw)):
+                messages.append(item[0])
+                infos.append(item[1])
                 if self._raw and len(item[0]) * depth > _QUEUE_BYTES:
                     depth = max(_QUEUE_BYTES // len(item[0]), min(depth, 2))
         now = time.monotonic()
-        to_steady, earliest = now - time.time(), self._emptied
-        messages = []
-        for message, info in taken:
-            # These are system times, and not every middleware fills in the first: trust them within bounds.
-            arrival = (info["received_timestamp"] or info["source_timestamp"]) * 1e-9 + to_steady
-            earliest = now if arrival > now else max(arrival, earliest)
-            messages.append((message, earliest))
-        self._emptied = now if len(taken) < depth else earliest
+        arrivals = self._arrivals.estimate(infos, began, wall_ns, now, emptied=len(messages) < depth)
         if messages:
             self.received += len(messages)
-            self.heard = earliest
+            self.heard = arrivals[-1]
         if depth < self.depth:
             # A queue of large images takes memory, and emptying it takes the time needed to catch up.
             self.depth = depth
@@ -82,7 +80,7 @@ class PolledSubscription:
         if now >= self._follow_due:
             self._follow_due = now + _FOLLOW_PERIOD
             self._follow()
-        return messages
+        return list(zip(messages, arrivals, strict=True))
 
     def publishers(self) -> list[Any]:
         """The topic's publishers of the right type."""

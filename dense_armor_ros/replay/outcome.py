@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from dense_armor_ros.messages.outputs import cause_detail
 from dense_armor_ros.monitor.events import Event, EventFinder
 from dense_armor_ros.recordings.recording import Step
 
@@ -17,12 +18,14 @@ class Finding(NamedTuple):
     event: Event
     start: float  # seconds since the first verdict
     seconds: float
+    detail: str = ""  # the joint at fault, or the checks that cannot run
     snapshot: str = ""  # the name of its picture, if one was saved
 
     def __str__(self) -> str:
         event = self.event
         label = f" ({event.label})" if event.label else ""
         peak = "" if math.isnan(event.peak) else f", peak score {event.peak:.1f}"
+        peak += f"; {self.detail}" if self.detail else ""
         return f"{event.state} at {self.start:.2f} s for {self.seconds:.2f} s: {event.cause}{label}{peak}"
 
 
@@ -43,6 +46,7 @@ class Outcome:
     _finder: EventFinder = field(default_factory=EventFinder)
     _first: float | None = None
     _event_start: float = 0.0
+    _detail: str = ""
 
     def add(self, step: Step) -> Finding | None:
         """Count the next step, and give the finding that it ends, if any."""
@@ -58,7 +62,8 @@ class Outcome:
         before = self._finder.current
         finding = self._found(self._finder.add(step.verdict))
         if self._finder.current is not before:
-            self._event_start = self.seconds
+            self._event_start, self._detail = self.seconds, ""
+        self._detail = self._detail or cause_detail(step.verdict)
         return finding
 
     def finish(self) -> Finding | None:
@@ -79,7 +84,9 @@ class Outcome:
     def _found(self, event: Event | None) -> Finding | None:
         if event is None:
             return None
-        self.findings.append(Finding(event, self._event_start, self.seconds - self._event_start))
+        self.findings.append(
+            Finding(event, self._event_start, self.seconds - self._event_start, self._detail)
+        )
         return self.findings[-1]
 
     @property

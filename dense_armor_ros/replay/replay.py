@@ -52,12 +52,14 @@ class Listener:
 
 
 def choice_for(model: Model | None, choice: TopicChoice) -> TopicChoice:
-    """`choice`, without a search for inputs that the model does not use."""
+    """`choice`, with the model's topics as defaults, and without a search for inputs that it does not use."""
     if model is None:
         return choice
-    names = set(model.joint_names)
+    names, image = set(model.joint_names), model.topics.image
+    raw = image.removesuffix("/compressed")
     return replace(
         choice,
+        learned=((image,), (raw,), (f"{raw}/compressed",), model.topics.joints, (model.topics.odometry,)),
         find_joints=choice.find_joints and bool(names.difference(ODOMETRY_JOINTS)),
         find_odometry=choice.find_odometry and bool(names.intersection(ODOMETRY_JOINTS)),
     )

@@ -27,6 +27,8 @@ FRANKA = ("/left/franka/joint_states", "/left/franka_gripper/joint_states")
     [
         (TopicChoice(), ("/a", "/joint_states", "/odom"), ("/a", "/joint_states", "/odom")),
         (TopicChoice(), ("/a", "/a/compressed"), ("/a",)),
+        (TopicChoice(learned=(("/b",), FRANKA[:1])), ("/a", "/b", *FRANKA), ("/b", FRANKA[0])),
+        (TopicChoice("/a", learned=(("/b",), (FRANKA[0], "/gone"))), ("/a", "/b", *FRANKA), ("/a", *FRANKA)),
         (TopicChoice("a/compressed"), ("/a", "/a/compressed"), ("/a/compressed",)),
         (TopicChoice("/b"), ("/a", "/b/compressed"), ("/b/compressed",)),
         (TopicChoice(), ("/a", *FRANKA, "/left/joint_states"), ("/a", *FRANKA)),

@@ -1,6 +1,7 @@
 """The monitor node's topics, services, parameters and lifecycle, from another process."""
 
 import math
+import shutil
 import signal
 
 import numpy as np
@@ -14,10 +15,12 @@ from rcl_interfaces.srv import DescribeParameters
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Bool, Float32
 from support.live import INTRUSION, SIZE, Robot, Watcher
+from support.ros import ROOT
 from visualization_msgs.msg import MarkerArray
 
 from dense_armor_ros.messages.standard import Header, image_message
 from dense_armor_ros.monitor.model.model import Model
+from dense_armor_ros.monitor.training.normal_work import Topics
 from dense_armor_ros.recordings.cell.script import Fault
 
 ALARM, CALM = ("alarm", "intrusion"), ("watching", "")
@@ -71,17 +74,23 @@ def test_accept_and_sensitivity_act_on_a_running_node(ros, patient):
 def test_without_a_model_it_learns_then_watches_and_saves_only_where_told(ros, tmp_path):
     path = tmp_path / "models" / "learned.npz"
     watcher = Watcher(ros, learn_seconds=9, save_path=path, input_timeout=10)
-    scores = ros.listen(Float32, "/dense_armor/score")
+    scores, alarms = ros.listen(Float32, "/dense_armor/score"), ros.listen(Bool, "/dense_armor/alarm")
     robot = Robot(ros).connect()
     robot.work_until(lambda: scores and watcher.frames, "a score")
     assert watcher.now == ("learning", "")
     assert math.isnan(scores[-1].data)
     assert not watcher.trigger("save").success
-    robot.work_until(lambda: watcher.now[0] != "learning", "the end of learning", rate=4)
+    assert "learning" in watcher.trigger("accept").message
+    robot.work_until(lambda: "fitting" in watcher.process.output, "the end of learning", rate=4)
+    assert alarms and all(alarm.data for alarm in alarms)
+    before = len(watcher.frames)
+    robot.work_until(lambda: watcher.now[0] != "learning", "the end of the fit", rate=1)
+    assert [report["state"] for report in watcher.frames[before:]].count("learning") > 3
 
     assert watcher.trigger("save").success
     assert list(path.parent.iterdir()) == [path]
     assert "fr3_joint1" in Model.load(path).joint_names
+    assert Model.load(path).topics == Topics("/image", ("/joint_states",))
     assert not ros.set_parameter("/dense_armor", "save_path", str(tmp_path / "elsewhere.npz")).successful
     path.unlink()
     path.mkdir()
@@ -91,6 +100,38 @@ def test_without_a_model_it_learns_then_watches_and_saves_only_where_told(ros, t
 
     assert watcher.trigger("relearn").success
     robot.work_until(lambda: watcher.now == ("learning", ""), "learning anew")
+    assert not watcher.trigger("save").success
+
+
+def test_it_starts_from_save_path_and_changes_its_model_without_reading_calm(ros, patient, tmp_path):
+    first, second = (str(shutil.copy(patient["model"], tmp_path / name)) for name in ("a.npz", "b.npz"))
+    watcher, robot = Watcher(ros, save_path=first, input_timeout=10), Robot(ros).connect()
+    alarms = ros.listen(Bool, "/dense_armor/alarm")
+    robot.work_until(lambda: watcher.now == CALM and alarms, "watching")
+    refusal = ros.set_parameter("/dense_armor", "model", __file__)
+    assert not refusal.successful and "test_monitor_node.py" in refusal.reason
+    robot.work(0.4)
+    assert {(report["state"], report["model"]) for report in watcher.reports} == {("watching", first)}
+
+    assert ros.set_parameter("/dense_armor", "model", second).successful
+    ros.until(lambda: watcher.now[0] == "learning" and alarms[-1].data, "the alarm, without an image")
+    robot.work_until(lambda: watcher.now == CALM and not alarms[-1].data, "the second model")
+    assert watcher.reports[-1]["model"] == second
+    assert "a.previous.npz" in watcher.trigger("save").message
+
+    with np.load(first) as whole:
+        np.savez(tmp_path / "c.npz", **{name: whole[name] for name in whole if "thresholds" not in name})
+    assert ros.set_parameter("/dense_armor", "model", str(tmp_path / "c.npz")).successful
+    robot.work_until(lambda: watcher.now[0] == "blind", "blind")
+    assert "damaged" in watcher.reports[-1]["problem"] and not watcher.trigger("accept").success
+    watcher.check_clean_exit()
+
+
+def test_the_topics_go_on_while_a_released_model_is_fitted_anew(ros):
+    watcher = Watcher(ros, model=ROOT / "test/monitor/released/format_1.npz", input_timeout=10)
+    Robot(ros).work_until(lambda: watcher.frames and watcher.now[0] != "learning", "the fit", rate=1)
+    assert watcher.frames[0]["state"] == "learning" and "no model" not in watcher.process.output
+    watcher.check_clean_exit()
 
 
 def test_parameters_are_described_and_checked_while_running(ros):

@@ -103,6 +103,11 @@ class Model(NormalWork):
             raise InputError(f"{path} is damaged ({reason}). Learn the model anew.") from error
         return model
 
+    @staticmethod
+    def needs_refit(path: str | Path) -> bool:
+        """Whether `load` takes long. Raises InputError for a file that is missing or no model."""
+        return load_versioned(path, _KIND, FORMAT_VERSION)[0] == 1
+
     @classmethod
     def _from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Model":
         kinds, hints = {kind.name: kind for kind in CHANNELS}, get_type_hints(cls)

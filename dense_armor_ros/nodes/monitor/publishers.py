@@ -20,10 +20,10 @@ class OutputPublishers:
         self._topics = TopicPublishers(node, OUTPUT_TYPES)
         self.close = self._topics.close
 
-    def publish(self, verdict: Verdict, shot: ImageSample | None, extra: Mapping[str, object]) -> None:
+    def publish(self, verdict: Verdict, image: ImageSample | None, extra: Mapping[str, object]) -> None:
         wanted = self._topics.subscribed()
         if verdict.state != self._latched:
             self._latched = verdict.state
             wanted.add("alarm")
-        for name, data in self._outputs.messages(verdict, shot, wanted, extra):
+        for name, data in self._outputs.messages(verdict, image, wanted, extra):
             self._topics.publish(name, data)

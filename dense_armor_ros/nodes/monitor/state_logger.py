@@ -5,8 +5,9 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
+from dense_armor_ros.messages.outputs import in_words
 from dense_armor_ros.monitor.monitor import Monitor
-from dense_armor_ros.monitor.verdict import CAUSES, Verdict
+from dense_armor_ros.monitor.verdict import Verdict
 
 _REPEAT_SECONDS = 10.0
 
@@ -16,7 +17,7 @@ class StateLogger:
 
     def __init__(self, logger: Any) -> None:
         self._logger = logger
-        self._told = ("", "", "")
+        self._told: tuple[object, ...] = ()
         self._failed = -math.inf
 
     def begin(self, monitor: Monitor, topics: Iterable[str]) -> None:
@@ -24,17 +25,17 @@ class StateLogger:
         if monitor.model:
             self._logger.info("; ".join(monitor.model.summary()))
 
-    def follow(self, verdict: Verdict) -> None:
+    def follow(self, verdict: Verdict, fitting: bool) -> None:
         for note in verdict.notes:
             self._logger.info(note)
-        if (news := (verdict.state, verdict.cause, verdict.label)) == self._told:
+        if (news := (verdict.state, verdict.causes, verdict.label, fitting)) == self._told:
             return
         self._told = news
         if verdict.alarm:
-            label = f" ({verdict.label})" if verdict.label else ""
-            self._logger.warning(f"{verdict.state}: {verdict.cause}{label}: {CAUSES[verdict.cause]}")
+            causes, label = ", ".join(verdict.causes), f" ({verdict.label})" if verdict.label else ""
+            self._logger.warning(f"{verdict.state}: {causes}{label}: {in_words(verdict)}")
         else:
-            self._logger.info(verdict.state)
+            self._logger.info("fitting the model" if fitting else verdict.state)
 
     def warn(self, notes: Iterable[str]) -> None:
         for note in notes:

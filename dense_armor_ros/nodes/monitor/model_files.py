@@ -1,0 +1,73 @@
+"""The files that a monitor node's model comes from and goes to. Importing this needs no ROS."""
+
+import itertools
+import os
+import shutil
+from pathlib import Path
+
+from dense_armor_ros.errors import InputError
+from dense_armor_ros.files.atomic import file_version, replacing
+from dense_armor_ros.monitor.model.model import Model
+
+
+class ModelFiles:
+    """Knows how the files were when the node last read or wrote them, so that saving erases nothing."""
+
+    def __init__(self, model: str, save_path: str) -> None:
+        self._model, self._save_path = model, save_path
+        self._known = {_real(path): file_version(path) for path in (model, save_path) if path}
+        self.source = ""  # the file that the present model came from; empty if the node learned it
+
+    def first(self) -> str:
+        """The file to start from: what an earlier run saved, else `model`."""
+        saved = _real(self._save_path)
+        return (
+            self._save_path if self._save_path and saved.is_file() and saved.stat().st_size else self._model
+        )
+
+    def holds_present_model(self, path: str) -> bool:
+        same = bool(path and self.source) and _real(path) == _real(self.source)
+        return same and file_version(path) == self._known[_real(path)]
+
+    def choose(self, model: str) -> None:
+        """The parameter `model` has changed."""
+        self._model = model
+
+    def reading(self, path: str) -> None:
+        """Call this before the file is read, and with an empty path when the node starts to learn."""
+        self.source = path
+        if path:
+            self._known[_real(path)] = file_version(path)
+
+    def check_can_save(self) -> None:
+        if not (self._save_path or self._model):
+            raise InputError("there is nowhere to save. Start the node with the parameter save_path.")
+
+    def save(self, model: Model) -> str:
+        """Write the model, and say where. A file that it does not come from is kept beside it."""
+        path = self._save_path or self._model
+        target, kept = _real(path), ""
+        with replacing(target) as fresh:
+            model.save(fresh)
+            if target.is_file() and target.stat().st_size:
+                if file_version(target) != self._known.get(target):
+                    raise InputError(
+                        f"another program has written {path} since the node started, and saving would erase "
+                        "that. Set the parameter `model` to that file to use it, or move it away."
+                    )
+                if not self.holds_present_model(path):
+                    kept = f", and kept the previous one as {_keep(target)}"
+        self.reading(path)
+        return f"saved the model as {path}{kept}"
+
+
+def _keep(file: Path) -> Path:
+    marks = itertools.chain(["previous"], (f"previous-{number}" for number in itertools.count(2)))
+    copy = next(path for mark in marks if not (path := file.with_stem(f"{file.stem}.{mark}")).exists())
+    with replacing(copy) as fresh:
+        shutil.copy2(file, fresh)
+    return copy
+
+
+def _real(path: str) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (Path's own raises on an unknown user)
