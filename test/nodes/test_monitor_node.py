@@ -130,7 +130,8 @@ def test_it_starts_from_save_path_and_changes_its_model_without_reading_calm(ros
 def test_the_topics_go_on_while_a_released_model_is_fitted_anew(ros):
     watcher = Watcher(ros, model=ROOT / "test/monitor/released/format_1.npz", input_timeout=10)
     Robot(ros).work_until(lambda: watcher.frames and watcher.now[0] != "learning", "the fit", rate=1)
-    assert watcher.frames[0]["state"] == "learning" and "no model" not in watcher.process.output
+    said = watcher.process.output
+    assert said.index("reading /image") < said.index("learned: 9 s") and "no model" not in said
     watcher.check_clean_exit()
 
 
