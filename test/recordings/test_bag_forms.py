@@ -133,6 +133,17 @@ def test_a_split_bag_reads_in_order_with_or_without_its_metadata(split, metadata
     assert messages == EXPECTED and "metadata.yaml" in bag.problems[0]
 
 
+def test_lyricals_splits_read_in_order_without_their_metadata(split):
+    (split / "metadata.yaml").unlink()
+    for number in range(16):
+        (split / f"run_{number}.mcap").rename(split / f"{number}_run_2_2027_01_04-11_30_{59 - number}.mcap")
+    messages, bag = read(split)
+    assert messages == EXPECTED and len(bag.problems) == 1
+    write_mcap(split / "16_other_2027_01_04-11_31_00.mcap", MESSAGES[:4])
+    with pytest.raises(InputError, match="several recordings"):
+        read(split)
+
+
 def test_a_missing_or_empty_split_is_named(split):
     (split / "run_3.mcap").unlink()
     (split / "run_15.mcap").write_bytes(b"")

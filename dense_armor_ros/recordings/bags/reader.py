@@ -19,6 +19,7 @@ _METADATA = "metadata.yaml"
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _MAX_METADATA_BYTES = 1 << 24
 _SPLIT = re.compile(r"(.*?)(?:_(\d+))?\.(?:mcap|db3|bag)(?:\.zstd|\.active)?", re.IGNORECASE | re.DOTALL)
+_DATED_SPLIT = re.compile(r"(\d+)_(.*)_\d{4}_\d\d_\d\d-\d\d_\d\d_\d\d\.", re.DOTALL)  # from Lyrical on
 
 
 class Bag:
@@ -114,12 +115,9 @@ def _files(folder: Path, problems: list[str]) -> list[Path]:
     if any(file.is_file() for file in listed):
         problems += [f"{file.name} is missing" for file in listed if not file.is_file()]
         return [file for file in listed if file.is_file()]
-    splits = {
-        f: match for f in folder.iterdir() if _named_like_bag(f) and (match := _SPLIT.fullmatch(f.name))
-    }
-    # ROS 1 puts each split's own date in its name.
-    stems = {re.sub(r"\d{4}(-\d\d){5}$", "", match[1]) for match in splits.values()}
-    by_number = {int(splits[file][2] or 0): file for file in sorted(splits, reverse=True)}  # .zstd loses
+    splits = {file: _split_of(file.name) for file in folder.iterdir() if _named_like_bag(file)}
+    stems = {stem for stem, _ in splits.values()}
+    by_number = {splits[file][1]: file for file in sorted(splits, reverse=True)}  # .zstd loses
     if len(stems) > 1 or len({file.name.removesuffix(".zstd") for file in splits}) > len(by_number):
         raise InputError(f"{folder} holds several recordings. Name each, as in {folder}/*")
     if by_number and max(by_number) - min(by_number) >= len(by_number):
@@ -127,6 +125,15 @@ def _files(folder: Path, problems: list[str]) -> list[Path]:
     if not listed and not any(".bag" in file.suffixes for file in splits):
         problems.append(f"it has no readable {_METADATA}, as when a recorder is killed")
     return [by_number[number] for number in sorted(by_number)]
+
+
+def _split_of(name: str) -> tuple[str, int]:
+    """The recording's name and the split's number. Lyrical and ROS 1 also put the split's date there."""
+    if dated := _DATED_SPLIT.match(name):
+        return dated[2], int(dated[1])
+    plain = _SPLIT.fullmatch(name)
+    assert plain
+    return re.sub(r"\d{4}(-\d\d){5}$", "", plain[1]), int(plain[2] or 0)
 
 
 def _listed_files(folder: Path) -> list[Path]:
