@@ -11,7 +11,8 @@ def main(argv: list[str]) -> int:
     parser = Parser(
         prog="dense-armor-ros cell",
         description="Publish a simulated Franka cell on `image` and `joint_states`. Once a monitor watches, "
-        "someone reaches in, the arm jams and the lens is covered. Keep it off a real robot's ROS domain.",
+        "someone reaches in, the arm jams and the lens is covered. The arm obeys `guard/speed_scale`. "
+        "Keep it off a real robot's ROS domain.",
         epilog="--ros-args and what follows go to ROS.",
     )
     parser.add_argument("--once", action="store_true", help="end after one round of faults")

@@ -25,7 +25,8 @@ def main(argv: list[str]) -> int:
     parser = Parser(
         prog="dense-armor-ros demo",
         description="The monitor learns a simulated Franka cell. Then someone reaches in, the arm jams, and "
-        "the lens is covered. The nodes talk on loopback only, in a ROS domain of their own.",
+        "the lens is covered. Each time the guard stops the arm, until a reset. The nodes talk on "
+        "loopback only, in a ROS domain of their own.",
     )
     parser.add_argument(
         "--output", type=Path, default="demo_output", help="folder for the video (default: %(default)s)"
@@ -48,16 +49,17 @@ def main(argv: list[str]) -> int:
         video = stack.enter_context(VideoWriter(options.output / "overlay.mp4"))
 
         def make_node() -> Any:
-            from dense_armor_ros.nodes.demo.audience import Audience
+            from dense_armor_ros.nodes.demo.operator import OperatorNode
 
             print(f"The monitor learns for {learn_seconds:g} s, then three things go wrong.", flush=True)
             commands = (
                 ["monitor", *ros_arguments, "-p", f"learn_seconds:={learn_seconds}"],
+                ["guard", *ros_arguments],
                 ["cell", "--once", *ros_arguments],
             )
             logs = {options.output / f"{command[0]}.log": command for command in commands}
             processes = {log: stack.enter_context(_process(command, log)) for log, command in logs.items()}
-            return Audience(video, snapshots, lambda: _one_has_ended(processes))
+            return OperatorNode(video, snapshots, lambda: _one_has_ended(processes))
 
         run(make_node, ros_arguments)
         if not video.n_written_:

@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import pytest
 
-LINE = re.compile(r"^ *([\d.]+) s  (cell|monitor) +(.*)$", re.MULTILINE)
+LINE = re.compile(r"^ *([\d.]+) s  (cell|monitor|guard|operator) +(.*)$", re.MULTILINE)
 
 
 def start_demo(ros, *options):
@@ -26,7 +26,7 @@ def nodes_of(demo):
     return found
 
 
-def test_each_fault_is_named_as_it_happens_and_a_video_is_left(ros, tmp_path):
+def test_each_fault_is_named_and_stops_the_arm_until_a_reset_and_a_video_is_left(ros, tmp_path):
     demo = start_demo(ros, "--learn-seconds", "24")
     assert demo.popen.wait(300) == 0, demo.output
     lines = LINE.findall(demo.output)
@@ -34,6 +34,10 @@ def test_each_fault_is_named_as_it_happens_and_a_video_is_left(ros, tmp_path):
     alarms = [(float(t), words) for t, _, words in lines if words.startswith("ALARM")]
     for start, cause in zip(faults, ("intrusion", "joint_mismatch", "camera_covered"), strict=True):
         assert any(start < t < start + 2 and cause in words for t, words in alarms), demo.output
+        steps = [words for t, who, words in lines if who in ("guard", "operator") and float(t) > start]
+        assert steps[0].startswith("stop") and steps[steps.index("go") - 1] == "calls guard/reset", (
+            demo.output
+        )
     assert all(any(start < t < start + 6 for start in faults) for t, _ in alarms), demo.output
     video = cv2.VideoCapture(str(tmp_path / "demo_output/overlay.mp4"))
     assert video.get(cv2.CAP_PROP_FRAME_COUNT) / video.get(cv2.CAP_PROP_FPS) > 40
@@ -47,7 +51,7 @@ def test_the_nodes_keep_to_loopback_and_end_with_the_demo(ros, number, status):
     demo = start_demo(ros)
     ros.until(lambda: "monitor  learning" in demo.output, "the demo to start")
     nodes = nodes_of(demo)
-    assert len(nodes) == 2
+    assert len(nodes) == 3
     for node in nodes:
         environment = Path(f"/proc/{node}/environ").read_bytes()
         assert re.search(rb"ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST\0|ROS_LOCALHOST_ONLY=1\0", environment)

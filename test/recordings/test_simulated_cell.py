@@ -79,3 +79,13 @@ def test_a_fault_changes_the_picture_while_it_lasts_and_never_the_joints(cause):
     assert np.array_equal(normal.joints(2.5), faulty.joints(2.5))
     for t in np.array([0.9, 1.001, 3.999, 4.1]):  # nor does anything jump into view
         assert changed_share(normal.image(t), faulty.image(t)) < 0.001
+
+
+def test_under_a_speed_override_the_velocities_are_still_the_positions_slope():
+    cell = SimulatedCell(SIZE, noise=0)
+    for t, scale in ((1.0, 0.3), (2.0, 0.0), (2.05, 1.0), (3.0, 0.0)):
+        cell.override.set(t, scale)
+    for t in np.arange(0.51, 4, 0.033):
+        slope = (cell.joints(t + 1e-6)[0] - cell.joints(t - 1e-6)[0]) / 2e-6
+        assert cell.joints(t)[1] == pytest.approx(slope, abs=1e-3)
+    assert np.array_equal(cell.image(3.5), cell.image(30.0))

@@ -10,6 +10,7 @@ import numpy as np
 from dense_armor_ros.recordings.cell.camera import PART_SIZE, CellCamera
 from dense_armor_ros.recordings.cell.kinematics import GRIP, OPEN, link_frames, pose_at
 from dense_armor_ros.recordings.cell.scenery import PADS
+from dense_armor_ros.recordings.cell.speed import SpeedOverride
 
 CYCLE_SECONDS = 8.0  # on average: the part goes to the other pad and comes back
 
@@ -30,6 +31,8 @@ class Fault(NamedTuple):
 class SimulatedCell:
     """What the cell's joints and camera report at any time. Cycles vary a little, by `seed`.
 
+    `override` slows and stops the arm. Faults keep to the clock.
+
     >>> cell = SimulatedCell(size=(160, 120), faults=[Fault("intrusion", 2.0, 5.0)])
     >>> positions, velocities = cell.joints(3.0)
     >>> positions.shape, cell.image(3.0).shape, cell.cause(1.0), cell.cause(3.0)
@@ -45,11 +48,14 @@ class SimulatedCell:
     ) -> None:
         self.camera = CellCamera(size, seed, noise)
         self.faults = tuple(faults)
+        self.override = SpeedOverride()
         self._seed = seed
 
     def joints(self, t: float) -> tuple[np.ndarray, np.ndarray]:
         """Positions and velocities, in the order of `JOINT_NAMES`. They know nothing of faults."""
-        return self._state(t)[:2]
+        program_time, speed = self.override.at(t)
+        positions, velocities = self._state(program_time)[:2]
+        return positions, speed * velocities
 
     def cause(self, t: float) -> str:
         """The cause that a monitor should name at `t`; empty during normal work."""
@@ -57,7 +63,7 @@ class SimulatedCell:
 
     def image(self, t: float) -> np.ndarray:
         """The camera's RGB picture."""
-        arm_time, reach, cover = t, 0.0, 0.0
+        arm_time, reach, cover = self.override.at(t)[0], 0.0, 0.0
         for cause, start, end in self.faults:
             if not start <= t < end:
                 continue
@@ -67,7 +73,7 @@ class SimulatedCell:
             elif cause == "camera_covered":
                 cover = min(coming, going)
             else:
-                arm_time = t - going * (t - start)  # it stands, then catches up
+                arm_time -= going * (arm_time - self.override.at(start)[0])  # it stands, then catches up
         pose, _, move, index = self._state(arm_time)
         if _GRIPPED <= move < _RELEASED:
             part = link_frames(pose)[-1, :3] @ (0, 0, GRIP, 1)
