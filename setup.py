@@ -51,7 +51,12 @@ setup(
         (f"share/{NAME}/config/guard", files("config/guard", "*.yaml")),
     ],
     install_requires=requirements,
-    extras_require={"dask": ["dask[distributed]"], "test": ["pytest"]},
+    extras_require={
+        "dask": ["dask[distributed]"],
+        "lerobot": ["av", "pyarrow"],
+        "video": ["av"],
+        "test": ["pytest"],
+    },
     entry_points={"console_scripts": scripts},
     zip_safe=False,
 )

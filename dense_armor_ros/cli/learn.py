@@ -23,6 +23,7 @@ def main(argv: list[str]) -> int:
     shared.add_settings_options(parser)
     options = parser.parse_intermixed_args(argv)
     quiet_opencv()
+    shared.expand_episodes(options)
     shared.check_outputs([options.output], options.recordings, options)
     with Console() as console:
         with replacing(options.output) as fresh:  # entered first, so that a wrong path fails before the work
@@ -35,7 +36,8 @@ def _learn(options: argparse.Namespace, output: Path, console: Console) -> None:
     from dense_armor_ros.cli.marking import MarkedInputs
     from dense_armor_ros.monitor.model.model import Model
     from dense_armor_ros.monitor.training.learner import Learner
-    from dense_armor_ros.recordings.recording import check_exists, open_recording
+    from dense_armor_ros.recordings.recording import open_recording
+    from dense_armor_ros.recordings.sources import check_exists
     from dense_armor_ros.replay.replay import choice_for
 
     for path in options.recordings:

@@ -18,6 +18,7 @@ from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.monitor import Monitor
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.recordings.recording import Step, open_recording
+from dense_armor_ros.recordings.sources import is_present
 
 _Shots = Iterable[tuple[ImageSample, float]]
 
@@ -33,7 +34,7 @@ class MarkedInputs:
         self.to_learn = [*whole, *(path for path, marks in self._marks.items() if marks.normal)]
         check_outputs([options.output], self._marks)
         for path, marks in self._marks.items():
-            if not os.access(path, os.F_OK):
+            if not is_present(path):
                 where = [*marks.real, *marks.normal][0].where
                 raise InputError(f"{where}: {path} does not exist. Correct the path, or clear the label.")
         if not self.to_learn:

@@ -17,7 +17,7 @@ from dense_armor_ros.nodes.settings import NodeSettings
 from dense_armor_ros.parameters.definition import describe, from_values, unknown
 from dense_armor_ros.parameters.file import read_params_file
 
-RECORDING_HELP = "a rosbag2 (folder, .mcap, .db3), a ROS 1 .bag, a video or an image folder"
+RECORDING_HELP = "a rosbag2 (folder, .mcap, .db3), a ROS 1 .bag, a video, an image folder or a LeRobot folder"
 
 
 def path(text: str) -> Path:
@@ -37,13 +37,17 @@ def rate(text: str) -> float:
 def add_recording_options(parser: argparse.ArgumentParser) -> None:
     """The options that choose what to read. `topic_choice` and `options.fps` give them back."""
     group = parser.add_argument_group("inputs", "A lone topic of each kind is found without being named.")
-    group.add_argument("--image-topic", default="", metavar="TOPIC", help="the camera, raw or compressed")
+    about = "the camera: a bag's topic, a LeRobot camera, or part of the names of a folder's images"
+    group.add_argument("--image-topic", "--camera", default="", metavar="TOPIC", help=about)
     group.add_argument(
         "--joint-topic", action="append", default=[], metavar="TOPIC", help="repeat it to merge several"
     )
     group.add_argument("--odom-topic", default="", metavar="TOPIC", help="a mobile base's odometry")
     group.add_argument("--no-joints", action="store_true", help="read no joints or odometry but those named")
     group.add_argument("--no-odom", action="store_true", help="read no odometry")
+    about = "read a video's or image folder's joints from the CSV of the same name"
+    group.add_argument("--joint-csv", action="store_true", help=about)
+    group.add_argument("--episodes", default="", metavar="0-9,12", help="of a LeRobot folder (all)")
     group.add_argument("--fps", type=rate, default=30.0, help="an image folder's frames a second (30)")
 
 
@@ -80,7 +84,19 @@ def topic_choice(options: argparse.Namespace) -> TopicChoice:
         find_joints=bool(node.joint_topics) and not options.no_joints,
         find_odometry=node.use_odom and not (options.no_joints or options.no_odom),
         node_joints=node.joint_topics if "joint_topics" in _file_values(options) else (),
+        joint_csv=options.joint_csv,
+        episodes=options.episodes,
     )
+
+
+def expand_episodes(options: argparse.Namespace) -> None:
+    """Make each chosen episode of a LeRobot folder one of `options.recordings`."""
+    from dense_armor_ros.recordings.sources import with_episodes
+
+    def note(text: str) -> None:
+        print(printable(f"note: {text}"))
+
+    options.recordings = with_episodes(options.recordings, topic_choice(options), note)
 
 
 def _file_values(options: argparse.Namespace, warn: bool = False) -> dict[str, Any]:
@@ -132,10 +148,13 @@ def _settings_files(options: argparse.Namespace | None) -> list[Path | None]:
 def _is_recorded(file: Path, read: set[Path]) -> bool:
     from dense_armor_ros.frames.folder import IMAGE_SUFFIXES
     from dense_armor_ros.recordings.bags.reader import is_bag
+    from dense_armor_ros.recordings.sources import holds_recorded_data
 
     try:
         return file.is_file() and (
-            is_bag(file) or (file.parent in read and file.suffix.lower() in IMAGE_SUFFIXES)
+            is_bag(file)
+            or holds_recorded_data(file, read)
+            or (file.parent in read and file.suffix.lower() in IMAGE_SUFFIXES)
         )
     except OSError:
         return False  # writing it fails too, and says why

@@ -11,6 +11,7 @@ from dense_armor_ros.messages.topics import BAG_TOPICS, OUTPUT_TYPES
 def main(argv: list[str]) -> int:
     options = _parser().parse_intermixed_args(argv)
     quiet_opencv()
+    shared.expand_episodes(options)
     from dense_armor_ros.cli.sweep import sweep  # after the parsing: --help needs no NumPy
 
     return sweep(options)

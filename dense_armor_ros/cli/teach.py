@@ -2,7 +2,6 @@
 
 import argparse
 import dataclasses
-import os
 from collections import Counter
 from typing import TYPE_CHECKING
 
@@ -71,14 +70,13 @@ def _replayed(
     from dense_armor_ros.events.labelled import collect
     from dense_armor_ros.monitor.monitor import Monitor
     from dense_armor_ros.recordings.recording import open_recording
+    from dense_armor_ros.recordings.sources import is_present
     from dense_armor_ros.replay.replay import choice_for
 
     settings = dataclasses.replace(shared.settings_from(options), mute=())
     choice = choice_for(model, shared.topic_choice(options))
     # The node's quota deletes old bags, and leaves their lines in the log.
-    present = [
-        path for path in dict.fromkeys(event.recording for event in events) if os.access(path, os.F_OK)
-    ]
+    present = [path for path in dict.fromkeys(event.recording for event in events) if is_present(path)]
     if not present:
         raise InputError(f"{events[0].where}: {events[0].recording} does not exist. Keep the CSV beside it.")
     console.start_bar("replaying", len(present), "recordings")

@@ -5,11 +5,13 @@ import io
 import os
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from dense_armor_ros.errors import InputError
 
@@ -56,26 +58,52 @@ class Line:
 
 def read_sheet(path: str | Path, required: Sequence[str]) -> tuple[list[str], list[Line]]:
     """The column names, and the rows under the first line that names all the `required` ones."""
+
+    def is_header(cells: list[str]) -> bool:
+        return set(required) <= {name.casefold() for name in cells}
+
+    with open_sheet(path, is_header, " and ".join(required)) as sheet:
+        return [name for name in sheet.header if name], [
+            line for row in sheet.rows if (line := sheet.line(row))
+        ]
+
+
+class Sheet(NamedTuple):
+    """An open CSV, with `rows` at the first one under the header."""
+
+    file: Path
+    header: list[str]
+    rows: Any  # a csv.reader
+
+    def line(self, row: list[str]) -> Line | None:
+        """The row just read. None if it is empty, or repeats the header."""
+        return _line(self.file, self.rows.line_num, self.header, row, self.rows.dialect.delimiter)
+
+
+@contextmanager
+def open_sheet(
+    path: str | Path, is_header: Callable[[list[str]], bool], wanted: str, max_bytes: int = MAX_BYTES
+) -> Iterator[Sheet]:
+    """Find the delimiter and the header. `wanted` says what a header names, for the error without one."""
     file = Path(path).expanduser()
     try:
         with file.open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise InputError(f"{path} is larger than {MAX_BYTES >> 20} MB. Split it.")
-        text = data.decode("utf-8-sig")
+            data = stream.read(max_bytes + 1)
+        if len(data) > max_bytes:
+            raise InputError(f"{path} is larger than {max_bytes >> 20} MB. Split it.")
         for delimiter in ",;\t":
-            rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+            text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline="")
+            rows = csv.reader(text, delimiter=delimiter, skipinitialspace=True)
             for row in islice(rows, _MAX_TITLE_ROWS):
-                header = [cell.strip() for cell in row]
-                if set(required) <= {name.casefold() for name in header}:
+                if is_header(header := [cell.strip() for cell in row]):
                     _check_header(file, header)
-                    lines = [_line(file, rows.line_num, header, row, delimiter) for row in rows]
-                    return [name for name in header if name], [line for line in lines if line]
+                    yield Sheet(file, header, rows)
+                    return
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}. Give the path of a CSV file.") from error
     except (UnicodeDecodeError, csv.Error) as error:
         raise InputError(f"{path} is not a CSV in UTF-8. Save it as 'CSV UTF-8'.") from error
-    raise InputError(f"{path} has no header that names {' and '.join(required)}. Add one as its first line.")
+    raise InputError(f"{path} has no header that names {wanted}. Add one as its first line.")
 
 
 def as_text(cell: str) -> str:

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from dense_armor_ros.errors import InputError
+from dense_armor_ros.frames.jpeg import jpeg_header, lacks_data
 from dense_armor_ros.frames.limits import MAX_PIXELS, PICTURE_LIMIT, past_limit
 from dense_armor_ros.frames.stream import Capture, VideoStream, frame_rate
 
@@ -51,7 +52,8 @@ def decode_file(path: PathLike, flags: int) -> np.ndarray:
         if (size := Path(path).stat().st_size) > _MAX_FILE_BYTES:
             raise too_large
         with Path(path).open("rb") as file:
-            image = cv2.imdecode(np.frombuffer(file.read(size), np.uint8), flags)
+            data = file.read(size)
+        image = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
     except OSError as error:
         raise InputError(f"cannot read {path} ({error.strerror}): check the path") from None
     except cv2.error as error:
@@ -62,6 +64,8 @@ def decode_file(path: PathLike, flags: int) -> np.ndarray:
         raise InputError(f"{path} is not a readable image: replace or remove it")
     if past_limit(*image.shape[:2]):
         raise too_large
+    if (jpeg := jpeg_header(data)) and lacks_data(data, jpeg, image):
+        raise InputError(f"{path} is cut off or damaged: replace or remove it")
     return image
 
 

@@ -1,5 +1,6 @@
 """Serialized messages in, calls on a monitor or learner out: the path that live and replay share."""
 
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -9,7 +10,9 @@ import numpy as np
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.frames.encodings import Bytes, Picture
 from dense_armor_ros.messages import standard
+from dense_armor_ros.messages.odometry import BaseSpeed, read_odometry
 from dense_armor_ros.messages.standard import Header
+from dense_armor_ros.messages.video import VideoFrame
 from dense_armor_ros.monitor.inputs.preprocessor import LEAST_SIZE
 
 SAMPLE_PERIOD = 0.01  # seconds; joints faster than this add nothing to a camera's view of them
@@ -17,6 +20,7 @@ _BURST = 3  # samples that may come at once, so that two slow publishers of one 
 _NAMES_START = 12  # bytes of preamble and stamp
 _MAX_PUBLISHERS = 64
 _MAX_NOTES = 20
+_RIVAL_WINDOW, _RIVAL_RETURNS = 64, 3  # within this many images, a frame_id comes back this often
 
 
 class Sink(Protocol):
@@ -86,6 +90,25 @@ class _Layout(NamedTuple):
     pace: _Pace
 
 
+class _RivalCameras:
+    """Notices two cameras on one topic, by frame_ids that take turns."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._last = self._before = ""
+        self._returns = deque([-_RIVAL_WINDOW], maxlen=_RIVAL_RETURNS)
+
+    def check(self, frame_id: str) -> None:
+        self._count += 1
+        if frame_id != self._last:
+            if frame_id == self._before:
+                self._returns.append(self._count)
+            self._last, self._before = frame_id, self._last
+        if self._count - self._returns[0] < _RIVAL_WINDOW:
+            names = " and ".join(sorted(repr(name[:60]) for name in (self._last, self._before)))
+            raise InputError(f"two cameras publish on one topic, as {names}. Give each its own topic.")
+
+
 class MessageDecoder:
     """Parses messages for `sink`. One that cannot be used is counted and noted, and raises nothing."""
 
@@ -97,6 +120,8 @@ class MessageDecoder:
         self.unusable = 0
         self._layouts: dict[tuple[str, int], _Layout] = {}  # by topic and message length
         self._paces: dict[tuple[str, frozenset[str]], _Pace] = {}
+        self._bases: dict[str, BaseSpeed] = defaultdict(BaseSpeed)
+        self._cameras = _RivalCameras()
         self._noted: set[str] = set()
         self._notes: list[str] = []
 
@@ -119,15 +144,23 @@ class MessageDecoder:
         try:
             stamp = standard.read_stamp(data)
             if self._pace(source, ()).admits(stamp, arrival):
-                self.sink.add_odometry(*standard.read_twist(data), stamp, arrival, source)
+                base = self._bases[source]
+                self.sink.add_odometry(
+                    *base.twist(*read_odometry(data), stamp, arrival), stamp, arrival, source
+                )
+                if base.from_pose:
+                    self._note(f"the twist on {source or 'odom'} is not filled in: speeds come from its pose")
         except InputError as error:
             self._refuse(error)
 
-    def decode(self, data: Bytes, compressed: bool) -> ImageSample:
-        """Decode an `Image` or a `CompressedImage`, no larger than the monitor needs it."""
+    def decode(self, data: Bytes | VideoFrame, compressed: bool) -> ImageSample:
+        """Decode an `Image`, a `CompressedImage` or a video's frame, no larger than the monitor needs it."""
         header = Header()
         try:
-            header = standard.read_header(data)
+            header = data.header if isinstance(data, VideoFrame) else standard.read_header(data)
+            self._cameras.check(header.frame_id)
+            if isinstance(data, VideoFrame):
+                return ImageSample(header, data.picture())
             picture = standard.read_picture(data, compressed, self._least_size)
         except InputError as error:
             self._refuse(error)
@@ -159,7 +192,10 @@ class MessageDecoder:
 
     def _refuse(self, error: InputError) -> None:
         self.unusable += 1
-        reason = "".join(letter for letter in str(error) if not letter.isdigit())
+        self._note(f"skipping messages: {error}")
+
+    def _note(self, text: str) -> None:
+        reason = "".join(letter for letter in text if not letter.isdigit())
         if reason not in self._noted and len(self._noted) < _MAX_NOTES:
             self._noted.add(reason)
-            self._notes.append(f"skipping messages: {error}")
+            self._notes.append(text)

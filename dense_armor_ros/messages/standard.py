@@ -8,14 +8,13 @@ import cv2
 import numpy as np
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.frames.compressed import decode_compressed
+from dense_armor_ros.frames.compressed import decode_compressed, is_compressed
 from dense_armor_ros.frames.encodings import Bytes, Picture, decode_raw
 from dense_armor_ros.messages.cdr import Reader, Writer
 from dense_armor_ros.sync.joint_set import MAX_JOINTS
 
 MAX_NAME_LENGTH = 1024
 _LITTLE_ENDIAN_STAMP = struct.Struct("<4xiI")
-_POSE_WITH_COVARIANCE = 7 + 36  # float64s
 _ENCODINGS = {("u1", 2): "mono8", ("u1", 3): "rgb8", ("u2", 2): "mono16", ("u2", 3): "rgb16"}
 
 
@@ -64,7 +63,10 @@ def read_picture(data: Bytes, compressed: bool, least_size: tuple[int, int] | No
         return decode_compressed(reader.text(), reader.blob(), least_size)
     height, width = reader.numbers("I", 2)
     encoding, (big_endian,), step = reader.text(), reader.numbers("B"), reader.count()
-    return decode_raw(encoding, width, height, step, reader.blob(), bool(big_endian))
+    body = reader.blob()
+    if is_compressed(body):  # a driver that hands on its camera's MJPEG, under whatever encoding
+        return decode_compressed(encoding if encoding.lower() in ("16uc1", "32fc1") else "", body)
+    return decode_raw(encoding, width, height, step, body, bool(big_endian))
 
 
 def read_joint_names(data: Bytes) -> tuple[tuple[str, ...], int]:
@@ -96,15 +98,6 @@ def read_efforts(data: Bytes, at: int, joints: int) -> Sequence[float]:
     for _ in ("positions", "velocities"):
         reader.numbers("d", reader.count())
     return reader.numbers("d", joints) if reader.count() == joints else ()
-
-
-def read_twist(data: Bytes) -> tuple[float, float, float]:
-    """An `Odometry`'s forward, sideways and turning speed."""
-    reader = Reader(data)
-    Header.read(reader)
-    reader.blob()  # child_frame_id
-    forward, sideways, _, _, _, turn = reader.numbers("d", _POSE_WITH_COVARIANCE + 6)[-6:]
-    return forward, sideways, turn
 
 
 def image_message(header: Header, pixels: np.ndarray) -> bytes:

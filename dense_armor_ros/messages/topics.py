@@ -9,6 +9,17 @@ from dense_armor_ros.errors import InputError
 
 IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
+COMPRESSED_VIDEO = "foxglove_msgs/msg/CompressedVideo"
+FFMPEG_PACKET = "ffmpeg_image_transport_msgs/msg/FFMPEGPacket"
+VIDEO_TYPES = (COMPRESSED_VIDEO, FFMPEG_PACKET)
+CAMERA_TYPES = (IMAGE, COMPRESSED_IMAGE, *VIDEO_TYPES)
+# What image_transport appends to a camera's topic, and the type that it publishes there
+TRANSPORTS = {
+    "compressed": COMPRESSED_IMAGE,
+    "compressedDepth": COMPRESSED_IMAGE,
+    "ffmpeg": FFMPEG_PACKET,
+    "foxglove": COMPRESSED_VIDEO,
+}
 JOINT_STATE = "sensor_msgs/msg/JointState"
 ODOMETRY = "nav_msgs/msg/Odometry"
 
@@ -45,6 +56,8 @@ class TopicChoice:
     find_odometry: bool = True
     node_joints: tuple[str, ...] = ()  # a node's own names for its joint topics, which settle a doubt
     learned: tuple[tuple[str, ...], ...] = ()  # a model's topics; a group is taken if all of it is there
+    joint_csv: bool = False  # whether a video's or image folder's joints are in the CSV of the same name
+    episodes: str = ""  # of a LeRobot folder, as in "0-9,12"; empty for all
 
     @property
     def names(self) -> list[str]:
@@ -56,8 +69,8 @@ class TopicChoice:
             [self.odometry] if self.odometry else self._learned(topics, (ODOMETRY,), self.find_odometry)
         )
         odometry = _pick(topics, odometry, (ODOMETRY,), "--odom-topic", self.find_odometry)
-        camera = [self.image] if self.image else self._learned(topics, (IMAGE, COMPRESSED_IMAGE))
-        images = _pick(topics, camera, (IMAGE, COMPRESSED_IMAGE), "--image-topic")
+        camera = [self.image] if self.image else self._learned(topics, CAMERA_TYPES)
+        images = _pick(topics, camera, CAMERA_TYPES, "--image-topic")
         if not images:
             held = _listed([name for name in topics if topics[name].messages])
             raise InputError(
@@ -94,7 +107,7 @@ def _named(name: str, topics: Mapping[str, Topic], usable: list[str], option: st
     """The topic that the user means, who may leave out its leading slash or its transport."""
     spellings = {known.strip("/"): known for known in topics}
     wanted = name.strip().strip("/")
-    for spelling in (wanted, f"{wanted}/compressed", f"{wanted}/compressedDepth"):
+    for spelling in (wanted, *(f"{wanted}/{transport}" for transport in TRANSPORTS)):
         if spellings.get(spelling) in usable:
             return spellings[spelling]
     topic = topics.get(spellings.get(wanted, ""))
@@ -129,7 +142,10 @@ def _is_output(name: str, topics: Collection[str]) -> bool:
 def _is_copy(name: str, images: Collection[str]) -> bool:
     """Whether this is another transport of an image topic that is there too."""
     base, _, transport = name.rpartition("/")
-    return transport in ("compressed", "compressedDepth", "zstd") and base in images
+    if transport not in (*TRANSPORTS, "zstd"):
+        return False
+    # Of a camera's transports, one of whole images serves better than a video.
+    return base in images or (TRANSPORTS.get(transport) in VIDEO_TYPES and f"{base}/compressed" in images)
 
 
 def _franka(names: list[str]) -> list[str]:

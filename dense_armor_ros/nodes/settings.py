@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from dense_armor_ros.messages.topics import TRANSPORTS
 from dense_armor_ros.parameters.definition import setting, validate
 
 
@@ -18,8 +19,8 @@ class NodeSettings:
     )
     image_transport: str = setting(
         "raw",
-        "`raw` reads `image`. The others read `image/compressed` or `image/compressedDepth`.",
-        choices=("raw", "compressed", "compressedDepth"),
+        "`raw` reads `image`. The others read `image/` and their name; `ffmpeg` and `foxglove` are video.",
+        choices=("raw", *TRANSPORTS),
     )
     joint_topics: tuple[str, ...] = setting(
         ("joint_states",), "JointState topics, merged by joint name. Empty reads none."
@@ -49,9 +50,13 @@ class PlayerSettings:
     fps: float = setting(
         30.0, "Frames a second of an image folder, or asked of a camera.", limits=(0.001, 10000.0)
     )
-    image_topic: str = setting("", "A bag's camera topic. Empty finds a lone one.")
+    image_topic: str = setting("", "A bag's camera topic, or a folder's camera. Empty finds a lone one.")
     joint_topics: tuple[str, ...] = setting((), "A bag's JointState topics. Empty finds a lone one.")
     odom_topic: str = setting("", "A bag's Odometry topic. Empty finds a lone one.")
+    joint_csv: bool = setting(
+        False, "Whether a video's or image folder's joints are in the CSV of the same name."
+    )
+    episodes: str = setting("", "A LeRobot folder's episodes, as in `0-9,12`. Empty plays all.")
 
     def __post_init__(self) -> None:
         validate(self)

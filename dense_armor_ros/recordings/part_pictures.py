@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.files.sheet import Line, read_sheet
 from dense_armor_ros.frames.folder import image_files
-from dense_armor_ros.recordings.recording import check_exists
+from dense_armor_ros.recordings.sources import check_exists
 
 POSES_NAME = "poses.csv"
 

@@ -2,7 +2,8 @@
 
 import re
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,9 +16,26 @@ from dense_armor_ros.frames.stream import VideoStream
 from dense_armor_ros.frames.video_file import VideoFileStream
 from dense_armor_ros.messages.packing import compressed_message
 from dense_armor_ros.messages.standard import Header, image_message, read_header, read_picture
-from dense_armor_ros.messages.topics import COMPRESSED_IMAGE, IMAGE, TopicChoice
+from dense_armor_ros.messages.topics import COMPRESSED_IMAGE, IMAGE, JOINT_STATE, TopicChoice
+from dense_armor_ros.messages.video import VideoFrame
+from dense_armor_ros.recordings.bags.playout import play_out
 from dense_armor_ros.recordings.bags.reader import is_bag, open_bag
-from dense_armor_ros.recordings.recording import check_exists, frame_stream
+from dense_armor_ros.recordings.footage import Footage, JointRow
+from dense_armor_ros.recordings.sources import check_exists, footages, in_sequence, naming, with_episodes
+
+_MAX_NOTES = 100
+# `replay`'s options, in the player's words
+_PARAMETERS = {
+    ", once for each to merge, or --no-joints": "",
+    ", or --no-joints": "",
+    "--joint-topic": "joint_topics",
+    "--image-topic": "image_topic",
+    "--camera": "image_topic",
+    "--odom-topic": "odom_topic",
+    "--joint-csv": "joint_csv",
+    "--episodes": "episodes",
+    "--fps": "fps",
+}
 
 
 class Played(NamedTuple):
@@ -32,7 +50,8 @@ class Playback:
     """`source` is a recording, a camera's index or /dev path, or a URL. A `live` one sets its own pace."""
 
     def __init__(self, source: str, choice: TopicChoice, fps: float, warn: Callable[[str], None]) -> None:
-        self._path, self._choice, self._warn = Path(source).expanduser(), choice, warn
+        self._path, self._choice, self._fps = Path(source).expanduser(), choice, fps
+        self._warn = lru_cache(_MAX_NOTES)(lambda note: warn(_in_parameters(note)))  # each is said once
         self._origin = time.time()
         self._stream: VideoStream | None = None
         self.live = False
@@ -44,34 +63,54 @@ class Playback:
             self._stream, self.live = CameraStream(device, fps, size=None, gray=False, dtype="uint8"), True
         else:
             check_exists(self._path)
-            if not is_bag(self._path):
-                self._stream = frame_stream(self._path, fps)
 
     def messages(self) -> Generator[Played, None, None]:
         """One pass. A bag keeps its stamps; other frames are stamped from when this object was made."""
-        if self._stream is None:
-            yield from self._from_bag()
-            return
-        played = False
-        for frame in self._stream:
-            if frame.array.size:
-                header = Header.at(time.time() if self.live else self._origin + frame.t, "camera")
-                yield Played(frame.t, IMAGE, image_message(header, _publishable(frame.array)))
+        try:
+            if self._stream is not None:
+                yield from self._from_footage([Footage(self._stream.__iter__)])
+                return
+            with naming(self._path):
+                with_episodes([self._path], self._choice, self._warn)
+                if is_bag(self._path):
+                    yield from self._from_bag()
+                else:
+                    yield from self._from_footage(footages(self._path, self._choice, self._fps))
+        except InputError as error:
+            raise InputError(_in_parameters(str(error))) from None
+
+    def _from_footage(self, parts: Iterable[Footage]) -> Generator[Played, None, None]:
+        played, notes, problems = False, list[str](), list[str]()
+        for item in in_sequence(parts, notes, problems):
+            while notes:
+                self._warn(notes.pop(0))
+            if isinstance(item, JointRow):
+                yield Played(item.t, JOINT_STATE, item.message(self._origin))
+            elif item.array.size:
+                header = Header.at(time.time() if self.live else self._origin + item.t, "camera")
+                yield Played(item.t, IMAGE, image_message(header, _publishable(item.array)))
                 played = True
         if not played:
             raise InputError(f"none of the images in {self._path} can be decoded. Check the files.")
+        self._warn_of(problems)
 
     def _from_bag(self) -> Generator[Played, None, None]:
         with open_bag(self._path) as bag:
-            try:
-                choice = self._choice.resolved(bag.topics)
-            except InputError as error:
-                raise InputError(f"{self._path}: {_in_parameters(str(error))}") from None
-            for nanoseconds, topic, data in bag.messages(choice.names):
-                if data:
+            for nanoseconds, topic, data in play_out(bag, self._choice.resolved(bag.topics), self._warn):
+                if isinstance(data, VideoFrame):
+                    try:
+                        yield Played(
+                            nanoseconds * 1e-9, IMAGE, image_message(data.header, data.picture().pixels)
+                        )
+                    except InputError as error:
+                        self._warn(f"skipping images: {error}")
+                elif data:
                     yield Played(nanoseconds * 1e-9, bag.topics[topic].type, bytes(data))
-            for problem in bag.problems:
-                self._warn(f"the recording is partial: {problem}")
+            self._warn_of(bag.problems)
+
+    def _warn_of(self, problems: list[str]) -> None:
+        for problem in problems:
+            self._warn(f"the recording is partial: {problem}")
 
 
 def as_type(message: Played, wanted: str) -> bytes:
@@ -92,8 +131,6 @@ def _publishable(rgb: np.ndarray) -> np.ndarray:
 
 
 def _in_parameters(advice: str) -> str:
-    """`replay`'s advice on options, in the player's words."""
-    advice = advice.replace(", once for each to merge, or --no-joints", "").replace(
-        "--joint-topic", "joint_topics"
-    )
-    return advice.replace("--image-topic", "image_topic").replace("--odom-topic", "odom_topic")
+    for option, parameter in _PARAMETERS.items():
+        advice = advice.replace(option, parameter)
+    return advice

@@ -1,24 +1,26 @@
 """Any recording, played into a monitor or a learner as if it were live."""
 
+import itertools
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterator, Sized
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
-
-import cv2
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.frames.encodings import Picture
 from dense_armor_ros.messages.decoder import ImageSample, MessageDecoder, Sink
 from dense_armor_ros.messages.standard import Header
 from dense_armor_ros.messages.topics import COMPRESSED_IMAGE, TopicChoice
+from dense_armor_ros.messages.video import VideoFrame
 from dense_armor_ros.monitor.verdict import Verdict
+from dense_armor_ros.recordings.bags.playout import NO_TIME_NS, play_out
 from dense_armor_ros.recordings.bags.reader import Bag, is_bag, open_bag
+from dense_armor_ros.recordings.footage import Footage, JointRow
+from dense_armor_ros.recordings.sources import check_exists, footages, in_sequence, naming
 
 if TYPE_CHECKING:
-    from dense_armor_ros.frames.stream import VideoStream
     from dense_armor_ros.monitor.monitor import Monitor
 
 FOLDER_FPS = 30.0
@@ -86,6 +88,10 @@ class _BagRecording(Recording):
         self._bag = bag
         self._choice = choice.resolved(bag.topics)
         self.frames = bag.topics[self._choice.image].messages
+        if choice.joint_csv and not self._choice.joints:
+            self.notes.append(
+                "--joint-csv is for videos and image folders: a bag's joints must be in a topic"
+            )
 
     @property
     def sources(self) -> str:
@@ -103,14 +109,16 @@ class _BagRecording(Recording):
         # Topics that are not read also tell for how long the camera should have been heard.
         start, end = self._bag.span()
         tick, arrival, seen = None, end, False
-        for nanoseconds, topic, data in self._bag.messages(self._choice.names):
+        for nanoseconds, topic, data in play_out(self._bag, self._choice, self.notes.append):
             arrival = nanoseconds * 1e-9
             if tick is None:
-                start = start if 0 <= arrival - start < _OTHER_CLOCK else arrival
+                start = (
+                    start if start > NO_TIME_NS * 1e-9 and 0 <= arrival - start < _OTHER_CLOCK else arrival
+                )
                 tick = start + _DISCOVERY
             if tick <= arrival:
                 tick = yield from _ticks(tick, arrival)
-            if topic == image:
+            if topic == image or isinstance(data, VideoFrame):
                 if not seen:
                     seen, self.late_start = True, arrival - start
                 tick = arrival + _TICK
@@ -127,34 +135,36 @@ class _BagRecording(Recording):
             self.notes.append(f"unusable messages: {intake.unusable}")
 
 
-class _FrameRecording(Recording):
-    def __init__(self, path: Path, fps: float) -> None:
+class _FootageRecording(Recording):
+    def __init__(self, parts: Iterator[Footage]) -> None:
         super().__init__()
-        self._stream = frame_stream(path, fps)
-        self.frames = len(self._stream) if isinstance(self._stream, Sized) else _stated_frames(path)
-        self._passed = 0
+        self._first = next(parts)
+        self._parts = itertools.chain([self._first], parts)
+        self._problems: list[str] = []
+        self.frames = self._first.count
 
     @property
     def sources(self) -> str:
-        return "images only"
+        return self._first.sources
 
     @property
     def problems(self) -> list[str]:
-        # Some containers state only a duration, so the count is an estimate.
-        short = self.frames and 0 < self._passed < 0.95 * self.frames - 2
-        return [f"it ends after {self._passed} of {self.frames} frames"] if short else []
+        return self._problems
 
     def _moments(self, sink: Sink) -> Iterator[tuple[ImageSample | None, float]]:
-        unreadable, tick = 0, math.inf
-        for frame in self._stream:
-            if frame.dropped:
-                yield from _ticks(tick, frame.t)
-            tick = frame.t + _TICK
-            height, width = frame.array.shape[:2]
-            self._passed += 1 + frame.dropped
-            unreadable += not frame.array.size
-            picture = Picture(frame.array, (width, height)) if frame.array.size else None
-            yield ImageSample(Header.at(frame.t, "camera"), picture), frame.t
+        decoder, unreadable, tick = MessageDecoder(sink), 0, math.inf
+        for item in in_sequence(self._parts, self.notes, self._problems):
+            if isinstance(item, JointRow):
+                decoder.joints(item.message(), item.t)
+                continue
+            if item.dropped:
+                yield from _ticks(tick, item.t)
+            tick = item.t + _TICK
+            height, width = item.array.shape[:2]
+            unreadable += not item.array.size
+            picture = Picture(item.array, (width, height)) if item.array.size else None
+            yield ImageSample(Header.at(item.t, "camera"), picture), item.t
+        self.notes += decoder.take_notes()
         if unreadable:
             self.notes.append(f"unreadable images: {unreadable}")
 
@@ -168,52 +178,16 @@ def _ticks(first: float, last: float) -> Generator[tuple[None, float], None, flo
     return tick
 
 
-def _stated_frames(video: Path) -> int | None:
-    capture = cv2.VideoCapture(str(video.absolute()), cv2.CAP_FFMPEG)
-    count = capture.get(cv2.CAP_PROP_FRAME_COUNT)
-    codec = int(capture.get(cv2.CAP_PROP_FOURCC))
-    opened = capture.isOpened()
-    capture.release()
-    # FFmpeg plays a text file as a film of its letters.
-    if not opened or codec == int.from_bytes(b"ansi", "little"):
-        raise InputError("it is not a readable recording. Give a bag, a whole video or a folder of images.")
-    return int(count) if count > 0 else None
-
-
-def check_exists(path: Path) -> None:
-    try:
-        path.stat()
-    except OSError as error:
-        raise InputError(f"cannot open {path}: {error.strerror}. Check the path.") from None
-
-
-def frame_stream(path: Path, fps: float = FOLDER_FPS) -> "VideoStream":
-    """A video, or an image folder taken at `fps`, as colour frames."""
-    if path.is_dir():
-        from dense_armor_ros.frames.folder import ImageFolderStream, image_files
-
-        if not image_files(path):
-            raise InputError(f"{path} holds neither a bag nor images. Name each recording, as in {path}/*")
-        return ImageFolderStream(path, fps=fps, gray=False, dtype=None)
-    from dense_armor_ros.frames.video_file import VideoFileStream
-
-    return VideoFileStream(path, gray=False, dtype="uint8")
-
-
 @contextmanager
 def open_recording(
     path: str | Path, choice: TopicChoice | None = None, fps: float = FOLDER_FPS
 ) -> Iterator[Recording]:
-    """Open a bag, a video or an image folder. An InputError in the block comes to name the recording."""
+    """Open a bag, a video, an image folder or LeRobot data. An InputError in the block comes to name it."""
     path, choice = Path(path).expanduser(), choice or TopicChoice()
-    try:
+    with naming(path):
         check_exists(path)
         if is_bag(path):
             with open_bag(path) as bag:
                 yield _BagRecording(bag, choice)
         else:
-            yield _FrameRecording(path, fps)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}. Check permissions and free space.") from error
-    except InputError as error:
-        raise error if str(path) in str(error) else InputError(f"{path}: {error}") from None
+            yield _FootageRecording(footages(path, choice, fps))

@@ -108,7 +108,8 @@ class MonitorLoop:
             return
         image = self._decoder.decode(data, self._compressed)
         if self._recorder:
-            self._recorder.add_image(image, data if self._compressed else None, arrival)
+            whole = self._compressed and isinstance(data, bytes)  # a video's frame is compressed anew
+            self._recorder.add_image(image, data if whole else None, arrival)
         try:
             verdict = image.show_to(self._monitor, arrival)
         except Exception as error:

@@ -29,7 +29,13 @@ class PlayerNode(Node):
         super().__init__("player")
         self._declared = Declared(self, PlayerSettings)
         settings = self._declared[PlayerSettings]
-        choice = TopicChoice(settings.image_topic, settings.joint_topics, settings.odom_topic)
+        choice = TopicChoice(
+            settings.image_topic,
+            settings.joint_topics,
+            settings.odom_topic,
+            joint_csv=settings.joint_csv,
+            episodes=settings.episodes,
+        )
         self._playback = Playback(source, choice, settings.fps, lambda note: self.get_logger().warning(note))
         self._messages = self._playback.messages()
         self._next: Played | None = next(self._messages, None)
