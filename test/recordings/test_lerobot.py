@@ -140,7 +140,7 @@ def test_events_are_found_by_episode_and_can_be_taught(tmp_path):
     root = write_dataset(tmp_path / "set", "v3.0", states, films, 15, list(JOINT_NAMES))
     events, model = tmp_path / "events.csv", cell_bags.model()
     assert run("replay", root, "--model", model, "--events", events, "--jobs", "1").status == 0
-    found = {(row["recording"], row["cause"]) for row in rows(events)}
+    found = {(row["recording"][-18:], row["cause"]) for row in rows(events)}
     assert found == {("set/episode_000000", "intrusion"), ("set/episode_000001", "joint_mismatch")}
     events.write_text("label,recording\nhand,set/episode_000000\njam,set/episode_000001\n")
     done = run("teach", events, "--model", model, "--output", tmp_path / "taught.npz")

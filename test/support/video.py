@@ -65,7 +65,7 @@ def write_video(path, images, fps, encoder="libx264"):
 
 
 def message(kind, t, data, form="h264", pts=0):
-    """A serialized message of any type that carries video, stamped `t` seconds after the epoch of the tests."""
+    """A serialized message of any type that carries video, stamped `t` seconds after `bags.EPOCH`."""
     head, body = bags.header(*divmod(bags.nanoseconds(t), 10**9)), np.frombuffer(data, np.uint8)
     if kind == COMPRESSED_VIDEO:
         return bags.serialized(kind, head.stamp, head.frame_id, body, form)
