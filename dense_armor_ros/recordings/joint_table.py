@@ -23,6 +23,8 @@ _TIME = re.compile(rf"[\W_]*(?:t|time|stamp|time[ _]?stamp|(?=seconds))[\W_]*({'
 _COUNTER = re.compile(r"(frame|episode|task|row|sample)?[ _]?(index|idx|id|number|no)?|seq|step|unnamed: \d+")
 _RATE = re.compile(r"(?<![a-z])(vel|velocity|speed|acc|acceleration|eff|effort|torque)(?![a-z])")
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]?$)")  # unlike a spreadsheet's #N/A or #DIV/0!
+_NUMERIC = re.compile(r"\W*\d[\d.,]{0,40}\W*(rad|deg|mm?)?\W*")  # no number, but no word or file name either
 _EPOCH_S = 1e9  # dates since 2001 have ten digits in seconds, so their length tells their unit
 _JITTER_S = 0.5  # rows further out of order than this are another run
 
@@ -99,10 +101,12 @@ def _read_columns(sheet: Sheet, wanted: list[str]) -> tuple[list[str], np.ndarra
                 if math.isfinite(numbers[0]):
                     values.extend(numbers)
                     continue
-        if (line := sheet.line(row)) is None or next(filter(None, row)).startswith("#"):
+        if (line := sheet.line(row)) is None or _COMMENT.match(next(filter(None, row))):
             continue
         if not values:
             text = {name: error for name in wanted[1:] if (error := _refusal(line, name))}
+            if misspelt := [error for name, error in text.items() if _NUMERIC.fullmatch(line.text(name))]:
+                raise misspelt[0]
             columns = [name for name in wanted if name not in text]
             pick = itemgetter(*map(sheet.header.index, columns)) if columns[1:] and not text else None
         for name, error in text.items():

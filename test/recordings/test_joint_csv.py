@@ -80,6 +80,8 @@ def test_tables_as_they_are_saved_give_the_same_joints(text, tmp_path):
         ("t,elbow\n", "no joint positions"),
         (CLEAN.replace("0.75", "0.7x"), "line 3: elbow is '0.7x'"),
         (CLEAN.replace("0,0.5", "0,O.5"), "line 2: elbow is 'O.5'"),
+        ("t,elbow,wrist\n0,1,(0.5)\n1,2,(0.6)\n", "line 2: wrist is"),
+        (CLEAN.replace("0.25,", "#DIV/0!,"), "line 3: t is '#DIV/0!'"),
         (CLEAN.replace("0.25,", ","), "line 3: t is ''"),
         (CLEAN + "3,1,1\n0,1,1\n4,1,1\n", "runs backwards"),
         ("stamp,state,score,alarm,cause\n0,watching,0.1,0,\n1,watching,0.1,0,\n", "an output of replay"),

@@ -59,7 +59,7 @@ def write_video(path, images, fps, encoder="libx264"):
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as container:
         stream = container.add_stream(encoder, fps, options=QUICK[encoder] | {"g": "7"})
-        stream.height, stream.width = images[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = images[0].shape[:2]
         for frame in _frames(av, images, fps):
             container.mux(stream.encode(frame))
 
