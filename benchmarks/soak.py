@@ -1,4 +1,4 @@
-"""Runs the monitor for long, live and offline: no crash, no frame lost, and flat memory.
+"""Runs the monitor for long, live with the guard and offline: no crash, stop or lost frame, flat memory.
 
 python -m benchmarks.soak [--minutes 20] [--frames 1000000]
 """
@@ -28,22 +28,32 @@ _READINGS = 20  # of memory; the first comes after a twentieth of the run, once 
 
 
 def live(scene: Scene, model: Path, minutes: float) -> bool:
+    from benchmarks.live.guard import GuardedBase
     from benchmarks.live.rig import monitor, rig
 
-    frames, delays, cpu, megabytes = 0, [], [], []
-    with rig(scene) as stream, closing(monitor(model)) as node:
+    frames, delays, cpu, megabytes, guard_megabytes = 0, [], [], [], []
+    with rig(scene) as stream, closing(monitor(model)) as node, closing(GuardedBase(stream)) as guard:
         stream.start(node)
+        began, guard_cpu = time.monotonic(), guard.cpu_seconds()
         for _ in range(_READINGS):
             run = stream.run(node, 60 * minutes / _READINGS)
             frames += run.frames
             delays += run.delays
             cpu.append(run.cpu)
             megabytes.append(node.megabytes())
+            guard_megabytes.append(guard.megabytes())
+        guard_cpu = 100 * (guard.cpu_seconds() - guard_cpu) / (time.monotonic() - began)
     lost, status = frames - len(delays), node.process.returncode
     median, high, most = np.percentile(delays or [np.inf], [50, 99, 100])
     print(f"live, {minutes:g} min: {frames} frames, {lost} lost, exit status {status}")
     print(f"  CPU {np.mean(cpu):.1f}%; delay {median:.1f} ms median, {high:.1f} at 99%, {most:.1f} at most")
-    return _is_flat(megabytes) and not lost and not status
+    sound = _is_flat(megabytes) and not lost and not status
+    print(
+        f"its guard: {len(guard.stops)} stops, CPU {guard_cpu:.1f}%, exit status {guard.process.returncode}"
+    )
+    return (
+        _is_flat(guard_megabytes) and guard.moving and not (guard.stops or guard.process.returncode) and sound
+    )
 
 
 def offline(scene: Scene, model: Path, frames: int) -> bool:

@@ -64,7 +64,8 @@ class Rig:
     """Publishes reliably, and subscribes to the score and the report, and if asked to the overlay."""
 
     def __init__(self, node: Any, scene: Scene, overlay: bool) -> None:
-        self._scene = scene
+        self.node, self._scene = node, scene
+        self.on_frame: Callable[[], None] = lambda: None
         self._camera = node.create_publisher(Image, "image", 10)
         self._joints = node.create_publisher(JointState, "joint_states", 10)
         self._scores = PolledSubscription(node, Float32, "dense_armor/score", 100, raw=False)
@@ -112,6 +113,7 @@ class Rig:
                         f"{subject.process.args!r} has ended with {subject.process.returncode}"
                     )
                 self._listen()
+                self.on_frame()
                 header = Header.at(self._epoch + self._frame / FPS, "camera")
                 message = image_message(header, self._scene.frame(self._frame))
                 if count:
