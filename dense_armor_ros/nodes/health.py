@@ -12,6 +12,7 @@ from dense_armor_ros.nodes.subscription import PolledSubscription
 
 _PERIOD = 1.0
 _DISCOVERY_SECONDS = 2.5  # until then, a publisher may exist that DDS has not found
+_GRIPPERS = ("franka_gripper", "fr3_gripper", "panda_gripper")  # one device, by franka_ros2's version
 
 
 class Health:
@@ -64,6 +65,8 @@ class Health:
         self._node.destroy_publisher(self._publisher)
 
     def _level_of_silence(self, source: PolledSubscription, verdict: Verdict | None) -> bytes:
+        if not source.heard and _other_names(source.topic) & {s.topic for s in self._motion if s.heard}:
+            return DiagnosticStatus.OK
         if source is self._image or (verdict and verdict.cause == "no_joints"):
             return DiagnosticStatus.ERROR
         # Joints are optional, but learning without them is more often a wrong topic name than a choice.
@@ -79,3 +82,8 @@ class Health:
             self._node.get_logger().warning(trouble)
         elif source.received > self._counts[source]:
             self._node.get_logger().info(f"{source.topic} arrives")
+
+
+def _other_names(topic: str) -> set[str]:
+    """The topics on which the same joints may come instead."""
+    return {topic.replace(f"/{own}/", f"/{other}/") for own in _GRIPPERS for other in _GRIPPERS} - {topic}

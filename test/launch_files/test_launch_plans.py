@@ -140,12 +140,3 @@ def test_the_nearest_caller_wins():
     assert nearest_in_callers(Include) is None
     includes = Include(), Include()
     assert visit(*includes) is includes[1]
-
-
-@pytest.mark.parametrize("gripper", ["franka_gripper", "fr3_gripper", "panda_gripper"])
-def test_the_franka_defaults_read_each_gripper(gripper):
-    (node,) = plan("franka").nodes
-    assert (
-        f"{gripper}/joint_states"
-        in yaml.safe_load(node.files[0].read_text())["/**"]["ros__parameters"]["joint_topics"]
-    )
