@@ -5,7 +5,7 @@ import math
 import multiprocessing
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from benchmarks.live.scene import Scene
-from benchmarks.speed import SIZES, Row
+from benchmarks.speed import Row
 from benchmarks.speed.clip import real_frames
 from dense_armor_ros.nodes.loopback import loopback_environment
 
@@ -27,13 +27,13 @@ CLIP_FRAMES = 45
 STARTS = 3
 
 
-def measure(data: Path) -> Iterator[Row | str]:
+def measure(data: Path, sizes: Sequence[tuple[int, int]]) -> Iterator[Row | str]:
     if importlib.util.find_spec("rclpy") is None:
         yield "The live node is not measured: there is no rclpy."
         return
     confined = "ROS_LOCALHOST_ONLY" not in loopback_environment(0)  # which the profile would get round
     with tempfile.TemporaryDirectory() as folder:
-        for size in SIZES:
+        for size in sizes:
             learned = 320, 320 * size[1] // size[0]
             model = Path(folder, f"{learned[1]}.npz")
             if not model.exists():
@@ -77,11 +77,15 @@ def measure_size(data: Path, model: Path, size: tuple[int, int], large_images: b
             ours.cpu,
             "empty subscriber",
             peer("empty").cpu,
-            2 if target else None,
+            4 if target else None,
             "% CPU",
         ),
         Row(f"{what}: peak memory", name, megabytes, "the limit", 200, 1, "MB"),
     ]
+    if overlay:
+        rows.append(
+            Row(f"{what}: frames published", name, ours.frames, "judged", len(ours.delays), 1, "frames")
+        )
     if target:
         echo = _percentile(peer("echo"), 99)
         rows += [

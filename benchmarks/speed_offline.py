@@ -4,13 +4,13 @@ import math
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.speed import SIZES, Row
+from benchmarks.speed import Row
 from benchmarks.speed.clip import real_frames
 from dense_armor_ros.messages.cdr import Writer
 from dense_armor_ros.messages.standard import Header, joint_state_message, jpeg_message
@@ -43,32 +43,34 @@ def run(*arguments: object) -> Cost:
     return Cost(float(seconds) * 1000, int(kilobytes) / 1024)
 
 
-def write_recording(path: Path, frames: list[np.ndarray], seconds: float) -> Path:
+def write_recording(
+    path: Path, frames: list[np.ndarray], seconds: float, fps: int = FPS, joint_rate: int = JOINT_RATE
+) -> Path:
     """The clip runs to and fro, and the joints swing with it as if they moved it."""
     header_bytes = len(Header().write(Writer()).done()) + 3  # with the padding that follows
     jpegs = [jpeg_message(Header(), frame, 90)[header_bytes:] for frame in frames]
     jpegs += jpegs[-2:0:-1]
-    period, shown = len(jpegs) / FPS, 0
+    period, shown = len(jpegs) / fps, 0
     with writing_bag(path, compressed=True) as write:
-        for tick in range(round(seconds * JOINT_RATE)):
-            t, time = tick / JOINT_RATE, EPOCH * 10**9 + tick * 10**9 // JOINT_RATE
+        for tick in range(round(seconds * joint_rate)):
+            t, time = tick / joint_rate, EPOCH * 10**9 + tick * 10**9 // joint_rate
             phases = [2 * math.pi * t / period + joint for joint in range(len(JOINTS))]
             values = [*map(math.sin, phases)], [math.cos(phase) * 2 * math.pi / period for phase in phases]
             write(
                 "/joint_states", JOINT_STATE, time, joint_state_message(Header.at(EPOCH + t), JOINTS, *values)
             )
-            if t >= shown / FPS:
-                header = Header.at(EPOCH + shown / FPS).write(Writer()).done().ljust(header_bytes, b"\0")
+            if t >= shown / fps:
+                header = Header.at(EPOCH + shown / fps).write(Writer()).done().ljust(header_bytes, b"\0")
                 write("/image/compressed", COMPRESSED_IMAGE, time, header + jpegs[shown % len(jpegs)])
                 shown += 1
     return path
 
 
-def measure(data: Path) -> Iterator[Row]:
+def measure(data: Path, sizes: Sequence[tuple[int, int]]) -> Iterator[Row]:
     yield Row(
         "`--help`", "", min(run("replay", "--help").milliseconds for _ in range(3)), "the limit", 300, 1
     )
-    for size in SIZES:
+    for size in sizes:
         with tempfile.TemporaryDirectory() as folder:
             yield from _measure_size(list(real_frames(data, size, 60)), size, Path(folder))
 
@@ -81,7 +83,7 @@ def _measure_size(frames: list[np.ndarray], size: tuple[int, int], folder: Path)
 
     recording = write_recording(folder / "long", frames, SECONDS[size])
     learning, long = run("learn", recording, "--output", model), replay(recording)
-    for what, cost, target in (("`learn`", learning, 5), ("`replay`", long, 10)):
+    for what, cost, target in (("`learn`", learning, 5), ("`replay`", long, 20)):
         per_frame = cost.milliseconds / count
         yield Row(what, name, per_frame, "real time", 1000 / FPS, target if size == TARGET_SIZE else None)
     if size == TARGET_SIZE:

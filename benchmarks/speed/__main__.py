@@ -6,12 +6,13 @@ import os
 import sys
 from pathlib import Path
 
-from benchmarks.speed import HEADER
+from benchmarks.speed import HEADER, SIZES
 
 _SECTIONS = {
     "library": "benchmarks.speed.library",
     "monitor": "benchmarks.speed.monitor",
     "offline": "benchmarks.speed_offline",
+    "sweep": "benchmarks.speed_sweep",
     "live": "benchmarks.speed_live",
 }
 
@@ -37,7 +38,11 @@ def main() -> None:
     parser.add_argument(
         "--peer-python", type=Path, help="the Python of an environment with dense-armor 1.2.0"
     )
+    sizes = {f"{width}x{height}": (width, height) for width, height in SIZES}
+    parser.add_argument("--sizes", nargs="+", choices=sizes, default=sizes, help="for offline and live")
     options = parser.parse_args()
+    chosen = ([sizes[name] for name in options.sizes],)
+    extras = {"library": (options.peer_python, options.components), "offline": chosen, "live": chosen}
     cv2.setNumThreads(1)
     cores = os.sched_getaffinity(0)
     print(HEADER)
@@ -45,7 +50,7 @@ def main() -> None:
         for section in options.only:
             # The live section's publisher must not share the node's core.
             os.sched_setaffinity(0, cores if section == "live" else {max(cores)})
-            extra = (options.peer_python, options.components) if section == "library" else ()
+            extra = extras.get(section, ())
             for row in importlib.import_module(_SECTIONS[section]).measure(options.data, *extra):
                 print(row, flush=True)
     except (InputError, FileNotFoundError) as error:

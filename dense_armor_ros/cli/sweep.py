@@ -132,7 +132,7 @@ def _score_one(job: Job, console: Console) -> Outcome:
 def _score_many(jobs: list[Job], options: argparse.Namespace, console: Console) -> list[Outcome]:
     from dense_armor_ros.replay import fleet
 
-    if jobs[0].model:
+    if jobs[0].model and not Model.needs_refit(jobs[0].model):
         Model.load(jobs[0].model)  # a damaged model is one error, not one for each recording
     if options.scheduler:
         running = fleet.on_cluster(jobs, options.scheduler)

@@ -5,6 +5,8 @@ the cost of message objects.
 """
 
 import struct
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from dense_armor_ros.errors import InputError
@@ -70,8 +72,13 @@ class Writer:
         return self.numbers("I", len(data))._add(data)
 
     def text(self, text: str) -> "Writer":
-        data = text.encode(errors="replace") + b"\0"
-        return self._add(bytes(-self._length % 4) + _COUNT.pack(len(data)) + data)
+        return self._add(bytes(-self._length % 4) + _string(text))
+
+    def texts(self, texts: Sequence[str]) -> "Writer":
+        """`text` for each. Quick for those that recur, as a report's keys and most of its values do."""
+        if not texts:
+            return self
+        return self._add(bytes(-self._length % 4) + b"".join(map(_padded_string, texts[:-1]))).text(texts[-1])
 
     def done(self) -> bytes:
         return b"".join(self._parts)
@@ -80,3 +87,14 @@ class Writer:
         self._parts.append(data)
         self._length += len(data)
         return self
+
+
+def _string(text: str) -> bytes:
+    data = text.encode(errors="replace") + b"\0"
+    return _COUNT.pack(len(data)) + data
+
+
+@lru_cache(maxsize=256)
+def _padded_string(text: str) -> bytes:
+    data = _string(text)
+    return data + bytes(-len(data) % 4)

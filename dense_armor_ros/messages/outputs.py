@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 import cv2
 import numpy as np
 
+from dense_armor_ros.frames.limits import MAX_SIDE
 from dense_armor_ros.messages.cdr import Writer
 from dense_armor_ros.messages.decoder import ImageSample
 from dense_armor_ros.messages.markers import track_markers
 from dense_armor_ros.messages.standard import Header, image_message, jpeg_message
 from dense_armor_ros.messages.topics import OUTPUT_TYPES
 from dense_armor_ros.monitor.verdict import CAUSES, Verdict
+from dense_armor_ros.vision.shrink import halved
 
 if TYPE_CHECKING:
     from dense_armor_ros.render.movers import Movers
@@ -23,6 +25,7 @@ OK, WARN, ERROR, STALE = range(4)  # levels of a DiagnosticStatus
 _LEVELS = {"watching": OK, "learning": WARN, "alarm": ERROR, "blind": STALE}
 MAX_REGIONS = 16  # more are reported as one
 _PIXEL_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.int32)
+_FLOATS = (float, np.floating)
 _DRAWING = "the overlay as a picture"
 _OVERLAYS = frozenset({"overlay", "overlay/compressed", _DRAWING})
 _NEED_MOVERS = _OVERLAYS | {"motion_mask", "tracks"}
@@ -31,8 +34,8 @@ _NEED_MOVERS = _OVERLAYS | {"motion_mask", "tracks"}
 class Outputs:
     """Builds the messages of one monitor, frame after frame. Only what is asked for costs time."""
 
-    def __init__(self, name: str = "dense_armor") -> None:
-        self.name = name
+    def __init__(self, name: str = "dense_armor", overlay_side: int = MAX_SIDE) -> None:
+        self.name, self._overlay_side = name, overlay_side
         self.overlay: np.ndarray | None = None  # the latest one drawn, in RGB
         self._size: tuple[int, int] | None = None
 
@@ -89,7 +92,9 @@ class Outputs:
             yield "tracks", track_markers(shot.header, tracks, view)
         if _OVERLAYS.isdisjoint(wanted):
             return
-        self.overlay = overlay = self._painter.draw(shot.full_pixels(), verdict, tracks)
+        pixels = shot.full_pixels()
+        pixels = None if pixels is None else halved(pixels, self._overlay_side)
+        self.overlay = overlay = self._painter.draw(pixels, verdict, tracks)
         if "overlay" in wanted:
             yield "overlay", image_message(shot.header, overlay)
         if "overlay/compressed" in wanted:
@@ -111,10 +116,11 @@ class Outputs:
 def diagnostic_message(header: Header, level: int, name: str, words: str, values: Mapping[str, Any]) -> bytes:
     """A `DiagnosticArray` of one status."""
     writer = header.write(Writer()).numbers("I", 1).numbers("B", level)
-    writer.text(name).text(words).text(header.frame_id).numbers("I", len(values))
+    writer.texts((name, words, header.frame_id)).numbers("I", len(values))
+    pairs: list[str] = []
     for key, value in values.items():
-        writer.text(key).text(f"{value:.6g}" if isinstance(value, float | np.floating) else str(value))
-    return writer.done()
+        pairs += key, f"{value:.6g}" if isinstance(value, _FLOATS) else str(value)
+    return writer.texts(pairs).done()
 
 
 def in_words(verdict: Verdict) -> str:

@@ -13,7 +13,7 @@ from dense_armor_ros.messages.topics import IMAGE, TRANSPORTS, VIDEO_TYPES
 from dense_armor_ros.messages.video import VideoDecoder
 from dense_armor_ros.nodes.subscription import PolledSubscription, resolved
 
-BEHIND_SECONDS = 0.15  # once a frame has waited this long, or the queue is full, only the newest is judged
+BEHIND_SECONDS = 0.15  # once a frame has waited this long, or six wait, only the newest is judged
 _IMAGE_DEPTH = 6
 _PACKET_DEPTH = 60  # a lost one costs every frame up to the next keyframe
 _SAMPLE_DEPTH = 500  # half a second of a Franka
@@ -66,7 +66,8 @@ def subscribe_to_joints(node: Node, topics: Iterable[str]) -> list[PolledSubscri
 def take_frames(images: PolledSubscription, now: float) -> tuple[list[Arrived], int]:
     """The waiting images that there is time for, and the number left out."""
     frames = images.take()
-    behind = frames and (len(frames) >= images.depth or now - frames[0][1] > BEHIND_SECONDS)
+    # Large images have a short queue, which two that DDS delivers together already fill.
+    behind = frames and (len(frames) >= _IMAGE_DEPTH or now - frames[0][1] > BEHIND_SECONDS)
     skipped = len(frames) - 1 if behind else 0
     return [(at, images, data) for data, at in frames[skipped:]], skipped
 

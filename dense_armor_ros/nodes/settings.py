@@ -27,6 +27,11 @@ class NodeSettings:
     )
     use_odom: bool = setting(True, "Whether to read `odom`.")
     autostart: bool = setting(True, "Whether the node configures and activates itself.")
+    overlay_size: int = setting(
+        1280,
+        "The overlay's longest side in pixels. A larger image is halved until it fits.",
+        limits=(64, 16384),
+    )
     event_folder: str = setting("", "Where each alarm is saved as a bag and a snapshot. Empty saves none.")
     event_quota_mb: float = setting(
         1000.0,

@@ -19,14 +19,14 @@ class Spinner:
     - `poll()` does the pending work, and returns the seconds until it wants to be called again;
     - `wakers` lists the subscriptions whose messages end that wait early.
 
-    Its services are answered at once. Any timers and callbacks, such as /clock's, run twice a second.
+    Its services are answered within 0.2 s. Any timers and callbacks, such as /clock's, run twice a second.
     """
 
     def __init__(self, node: Any) -> None:
         self._node = node
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
-        self._executor_due = 0.0
+        self._executor_due = self._services_due = 0.0
         self._wait_sets: dict[tuple[int, int], Any] = {}
 
     def spin_once(self) -> None:
@@ -42,7 +42,12 @@ class Spinner:
 
     def _wait(self, timeout: float) -> bool:
         """Sleep until there is something to do; true if that is a service request."""
-        wakers, services = self._node.wakers, list(self._node.services)
+        wakers, services = self._node.wakers, []
+        # A node has a dozen services, and adding them costs more than the wait itself.
+        now = time.monotonic()
+        if not wakers or now > self._services_due:
+            services = list(self._node.services)
+            self._services_due = now + LONGEST_WAIT
         sizes = len(wakers), len(services)
         if sizes not in self._wait_sets:
             self._wait_sets[sizes] = rcl.WaitSet(sizes[0], 0, 0, 0, sizes[1], 0, self._node.context.handle)
@@ -53,7 +58,10 @@ class Spinner:
         for service in services:
             wait_set.add_service(service.handle)
         wait_set.wait(int(timeout * 1e9))
-        return bool(wait_set.get_ready_entities("service"))
+        asked = bool(services and wait_set.get_ready_entities("service"))
+        if asked:
+            self._services_due = 0.0  # more may be waiting
+        return asked
 
     def _execute(self, timeout: float) -> None:
         try:

@@ -56,7 +56,9 @@ class MonitorLoop:
             if self._recorder:
                 parts.callback(self._recorder.close)
             # Outputs first: a player starts as soon as it sees the image subscription.
-            self._publishers = parts.enter_context(contextlib.closing(OutputPublishers(node)))
+            self._publishers = parts.enter_context(
+                contextlib.closing(OutputPublishers(node, settings.overlay_size))
+            )
             self._motion = [opened(topic) for topic in subscribe_to_joints(node, settings.joint_topics)]
             if settings.use_odom:
                 self._motion.append(opened(subscribe_to_samples(node, Odometry, "odom")))

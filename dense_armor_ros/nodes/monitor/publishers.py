@@ -14,8 +14,8 @@ from dense_armor_ros.nodes.publishers import TopicPublishers
 class OutputPublishers:
     """Publishes verdicts, and builds only the messages that someone subscribes to."""
 
-    def __init__(self, node: Node) -> None:
-        self._outputs = Outputs(node.get_name())
+    def __init__(self, node: Node, overlay_side: int) -> None:
+        self._outputs = Outputs(node.get_name(), overlay_side)
         self._latched = ""
         self._topics = TopicPublishers(node, OUTPUT_TYPES)
         self.close = self._topics.close
