@@ -1,12 +1,11 @@
 """`~/save` erases nothing that the node's model does not come from."""
 
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.nodes.monitor.model_files import ModelFiles
+from dense_armor_ros.nodes.model_files import ModelFiles
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +21,7 @@ def started(model="cell.npz", save_path=""):
 
 
 def save(files, text):
-    return files.save(SimpleNamespace(save=lambda path: path.write_text(text)))
+    return files.save(lambda path: path.write_text(text))
 
 
 def on_disk():

@@ -16,8 +16,8 @@ from dense_armor_ros.monitor.monitor import Monitor
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.nodes.background import BackgroundExecutor
 from dense_armor_ros.nodes.declared import Declared, check_files_apply
+from dense_armor_ros.nodes.model_files import ModelFiles
 from dense_armor_ros.nodes.monitor.loop import MonitorLoop
-from dense_armor_ros.nodes.monitor.model_files import ModelFiles
 from dense_armor_ros.nodes.settings import NodeSettings
 from dense_armor_ros.nodes.spinner import LONGEST_WAIT
 from dense_armor_ros.nodes.subscription import PolledSubscription
@@ -181,7 +181,7 @@ class MonitorNode(LifecycleNode):
             raise InputError("there is no model yet. Wait until the state is no longer `learning`.")
         if self._loop and not model.topics.image:
             model = replace(model, topics=self._loop.heard_topics())
-        return self._files.save(model)
+        return self._files.save(model.save)
 
     def _relearn(self, monitor: Monitor) -> str:
         self._switch(monitor, "")

@@ -57,7 +57,7 @@ class GrowingBag:
             self._bag.abort()
 
 
-def check_rosbags(folder: Path | None = None) -> None:
+def check_rosbags(folder: Path) -> None:
     """Write a small bag in `folder`, and delete it. rosdep accepts any version of rosbags, however old."""
     import rosbags.rosbag2  # noqa: F401 (where it is missing, the command says so)
 
@@ -72,8 +72,8 @@ def check_rosbags(folder: Path | None = None) -> None:
             f"the installed rosbags cannot write our bags ({str(error).partition(' (')[0]}). "
             f"Upgrade it: pip install 'rosbags>={LEAST_ROSBAGS}'"
         ) from None
-    except (OSError, sqlite3.Error) as error:
-        raise InputError(f"cannot write a bag in {folder}: {error}. Check the path and free space.") from None
+    except (OSError, sqlite3.Error):
+        pass  # a full disk must not keep a node from watching, and the real bag tells of it
 
 
 @contextmanager

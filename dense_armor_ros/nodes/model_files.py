@@ -1,13 +1,13 @@
-"""The files that a monitor node's model comes from and goes to. Importing this needs no ROS."""
+"""The files that a node's model comes from and goes to. Importing this needs no ROS."""
 
 import itertools
 import os
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.files.atomic import file_version, replacing
-from dense_armor_ros.monitor.model.model import Model
 
 
 class ModelFiles:
@@ -43,17 +43,18 @@ class ModelFiles:
         if not (self._save_path or self._model):
             raise InputError("there is nowhere to save. Start the node with the parameter save_path.")
 
-    def save(self, model: Model) -> str:
-        """Write the model, and say where. A file that it does not come from is kept beside it."""
+    def save(self, write: Callable[[Path], object]) -> str:
+        """Have `write` save the model, and say where. A file that it does not come from is kept beside it."""
+        self.check_can_save()
         path = self._save_path or self._model
         target, kept = _real(path), ""
         with replacing(target) as fresh:
-            model.save(fresh)
+            write(fresh)
             if target.is_file() and target.stat().st_size:
                 if file_version(target) != self._known.get(target):
                     raise InputError(
                         f"another program has written {path} since the node started, and saving would erase "
-                        "that. Set the parameter `model` to that file to use it, or move it away."
+                        "that. Have the node load that file, or move it away."
                     )
                 if not self.holds_present_model(path):
                     kept = f", and kept the previous one as {_keep(target)}"
