@@ -45,9 +45,13 @@ class LabelledEvent:
             self.vectors, self._step = self.vectors[::2], self._step * 2
 
 
-def read_labelled(paths: Sequence[Path], unlabelled_too: bool = False) -> list[LabelledEvent]:
-    """The rows that have a label. Labels that differ only in case or spacing are one class."""
-    lines = [line for path in paths for line in read_sheet(path, ["label", "recording"])[1]]
+def read_labelled(paths: Sequence[Path], for_learning: bool = False) -> list[LabelledEvent]:
+    """The rows that have a label. Labels that differ only in case or spacing are one class.
+
+    `for_learning` adds the other rows, and needs `start` and `end`: without them all would be learned.
+    """
+    columns = ["label", "recording", *(("start", "end") if for_learning else ())]
+    lines = [line for path in paths for line in read_sheet(path, columns)[1]]
     events: dict[tuple[Path, float, float], LabelledEvent] = {}
     for event in (_event(line) for line in lines if line.text("label")):
         # An event listed twice would be its own teacher in cross-validation.
@@ -66,7 +70,7 @@ def read_labelled(paths: Sequence[Path], unlabelled_too: bool = False) -> list[L
         raise InputError(f"there are {classes} labels, past the limit of {MAX_CLASSES}. Merge some.")
     for event in events.values():
         event.label = spellings[event.label.casefold()]
-    for line in lines if unlabelled_too else ():
+    for line in lines if for_learning else ():
         if line.text("recording") and line.text("start") and not line.text("label"):
             event = _stretch(line, "")
             events.setdefault((event.recording, event.start, event.end), event)
@@ -89,7 +93,7 @@ def _event(line: Line) -> LabelledEvent:
 def _stretch(line: Line, label: str) -> LabelledEvent:
     if bool(line.text("start")) != bool(line.text("end")):
         raise InputError(
-            f"{line.where} has only one of start and end. Give both, or neither for every alarm."
+            f"{line.where} has only one of start and end. Give both, or neither for the whole recording."
         )
     start, end = _bound(line, "start", -1), _bound(line, "end", 1)
     if start > end:

@@ -25,7 +25,7 @@ def is_marks_file(path: Path) -> bool:
 def read_marks(paths: Sequence[Path]) -> dict[Path, "RecordingMarks"]:
     """For each recording that has a marked event."""
     by_recording: dict[Path, list[LabelledEvent]] = {}
-    for event in read_labelled(paths, unlabelled_too=True):
+    for event in read_labelled(paths, for_learning=True):
         by_recording.setdefault(event.recording, []).append(event)
     marked = {path: events for path, events in by_recording.items() if any(e.label for e in events)}
     return {path: RecordingMarks(events) for path, events in marked.items()}

@@ -54,6 +54,17 @@ def test_no_frame_near_a_real_event_or_far_from_a_normal_one_is_learned(marks_of
         assert any(gap < LEAD_SECONDS + 0.01 for label, gap in away if label == "normal")
 
 
+def test_a_spreadsheet_that_rounds_the_stamps_still_gives_the_whole_event(tmp_path):
+    (tmp_path / "marks.csv").write_text("Label;Recording;Start;End\r\nNORMAL;shift;10;12\r\n", "utf-8-sig")
+    assert normal_spans(read_marks([tmp_path / "marks.csv"])[tmp_path / "shift"]) == [[9, 12.5]]
+
+
+def test_renamed_stamp_columns_do_not_make_a_whole_recording_normal(tmp_path):
+    (tmp_path / "marks.csv").write_text("label,recording,from,to\nnormal,shift,10,12\n")
+    with pytest.raises(InputError, match="start and end"):
+        read_marks([tmp_path / "marks.csv"])
+
+
 def test_only_an_alarm_during_a_real_event_catches_it(marks_of):
     marks = marks_of(*(("real", f"{start}.0", f"{start + 2}.0", "intrusion") for start in (10, 20, 30)))
     verdicts = [

@@ -71,7 +71,7 @@ def test_the_saved_marks_read_back_and_hold_no_formula(open_report, tmp_path):
         pytest.approx(alarm[:2], abs=0.002) for alarm in FOUR_ALARMS[:3]
     ]
     assert "\"'=cmd" in file.read_text("utf-8")
-    learn, teach, _ = map(shlex.split, page.text("#commands").splitlines())
+    learn, teach, _ = map(shlex.split, page.text("#commands").split("\n\n"))
     assert learn[1:] == [
         "learn",
         file.name,

@@ -56,7 +56,7 @@ function showFiles() {
   byId("tally").textContent = `${normal} normal, ${real} real, ${markable.length - normal - real} unmarked; ${count(regions, "new region")}.`;
   byId("save-marks").disabled = !anyNormal && !real;
   byId("save-regions").disabled = !regions;
-  byId("commands").textContent = nextCommands(anyNormal, regions > 0).join("\n");
+  byId("commands").textContent = nextCommands(anyNormal, regions > 0).join("\n\n");
   byId("commands").hidden = !byId("commands").textContent;
 }
 
