@@ -23,7 +23,7 @@ def test_the_index_ranks_the_recordings_names_the_failures_and_links_to_the_repo
     assert [row[3] for row in rows] == ["3", "", "0"]
     assert float(rows[0][4]) == pytest.approx(3 * 3600 / 24, rel=0.03)
     totals, _, hourly = page.text("#summary").partition(" judged: ")
-    assert totals == "1 alarm, 1 error, 1 ok. 3 alarms in 0:28"
+    assert totals == "By status: 1 alarm, 1 error, 1 ok. 3 alarms in 0:28"
     assert float(hourly.split()[0]) == pytest.approx(3 * 3600 / 28, rel=0.03)
     assert page.texts("#failures th") == [str(broken)] and page.text("#failures td")
     assert page.script("return document.documentElement.scrollWidth <= innerWidth")

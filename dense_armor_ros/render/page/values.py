@@ -6,7 +6,8 @@ import math
 import cv2
 import numpy as np
 
-_JPEG_QUALITY = 65
+_JPEG_QUALITY, _SMALL_JPEG_QUALITY = 65, 88  # a small picture is shown enlarged, with all its artefacts
+_SMALL_WIDTH = 100  # pixels
 
 
 def rounded(value: float) -> float | None:
@@ -17,7 +18,8 @@ def rounded(value: float) -> float | None:
 def jpeg_url(rgb: np.ndarray | None) -> str | None:
     if rgb is None:
         return None
-    return _data_url("jpeg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY)
+    quality = _JPEG_QUALITY if rgb.shape[1] > _SMALL_WIDTH else _SMALL_JPEG_QUALITY
+    return _data_url("jpeg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), cv2.IMWRITE_JPEG_QUALITY, quality)
 
 
 def tint_url(mask: np.ndarray | None, rgba: tuple[int, int, int, int]) -> str | None:

@@ -1,6 +1,8 @@
 // What the timeline plots. Each line's `scale` takes a value to a share of its lane's height.
 const INK = "#2563a8", SECOND_INK = "#d9730d", GREY = "#566070", THRESHOLD_INK = "#d43a35";
-const JOINT_INKS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#1c2430", "#56b4e9", "#b8960b", "#7b4fc9"];
+const JOINT_INKS = [
+  "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#1c2430", "#56b4e9", "#b8960b", "#7b4fc9", "#c4162a", "#7a8a00",
+];
 const STATE_TINTS = { watching: "#f5f6f8", alarm: "#f9d5d3", blind: "#fbe3b9", unjudged: "#c9ced6", learning: "#dbe7f6" };
 const LEAST_JOINT_SPAN = 0.02;  // rad or m, so that a resting joint's noise does not fill the lane
 

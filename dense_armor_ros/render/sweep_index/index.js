@@ -26,7 +26,7 @@ const statuses = [...new Set(data.rows.map((row) => row.status))].map(
 const alarms = total("alarms"), seconds = total("judged_seconds");
 const rate = `${count(alarms, "alarm")} in ${clock(seconds, 0)} judged: ${hourly(alarms, seconds)} an hour`;
 const failures = data.rows.filter((row) => row.remarks);
-byId("summary").textContent = `${statuses.join(", ")}. ${seconds > 0 ? rate : "Nothing was judged"}.`;
+byId("summary").textContent = `By status: ${statuses.join(", ")}. ${seconds > 0 ? rate : "Nothing was judged"}.`;
 byId("model").textContent = `Model: ${data.model ?? "none, learned from the start of each recording"}.`;
 byId("failures").hidden = !failures.length;
 byId("failure-rows").append(...failures.map((row) => factRow(nameOf(row), row.remarks)));
