@@ -53,7 +53,8 @@ def _input_options(job: "Job") -> tuple[str, ...]:
     named = [("image-topic", topics.image), ("odom-topic", topics.odometry)]
     named += [("joint-topic", topic) for topic in topics.joints]
     named += [("fps", str(job.fps))] if job.fps != FOLDER_FPS else []
-    return tuple(f"--{option}={value}" for option, value in named if value)
+    flags = ["--joint-csv"] if topics.joint_csv else []
+    return (*(f"--{option}={value}" for option, value in named if value), *flags)
 
 
 def index_path(folder: Path, jobs: Sequence["Job"]) -> Path:

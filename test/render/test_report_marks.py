@@ -1,5 +1,6 @@
 """Marking events and drawing regions in the report, and the files that it saves."""
 
+import itertools
 import shlex
 from pathlib import Path
 
@@ -130,8 +131,9 @@ def test_no_region_is_suggested_over_a_real_event_and_a_drawn_one_warns(open_rep
     assert page.text("#region-list .warning") == "It may hide 1 event marked real, the first at 0:06.0."
 
 
-def test_alarms_all_over_the_picture_suggest_nothing(open_report):
-    corners = [(x, y) for x in (0, 0.45, 0.9) for y in (0, 0.45, 0.9)]
+@pytest.mark.parametrize("across", [3, 10])
+def test_alarms_all_over_the_picture_suggest_nothing(open_report, across):
+    corners = list(itertools.product(np.linspace(0, 0.9, across), repeat=2))
     alarms = [(index, index + 0.3, 2.0, x, y, x + 0.1, y + 0.1) for index, (x, y) in enumerate(corners)]
-    page = open_report(run(10, alarms))
-    assert len(page.all("#boxes .unmarked")) == 9 and not page.all("#suggestions button")
+    page = open_report(run(len(alarms), alarms))
+    assert len(page.all("#boxes .unmarked")) == len(alarms) and not page.all("#suggestions button")

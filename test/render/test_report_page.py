@@ -182,6 +182,13 @@ def test_the_joints_are_plotted_and_a_moment_gives_their_positions(open_report):
     assert page.texts("#joint-key li") == [f"elbow {page.seconds_shown():.2f}", "wrist -1.00"]
 
 
+def test_in_a_long_recording_a_working_joint_does_not_look_still(open_report):
+    page = open_report(run(7200, rate=1), joints=lambda t: {"elbow": math.sin(t) if t < 3600 else 0.0})
+    lane = page.lane("joints")
+    inked = (lane[..., 2] - lane[..., 0] > 40).mean(axis=0)
+    assert inked[len(inked) // 4] > 0.8 and inked[-len(inked) // 4] < 0.1
+
+
 def test_an_hour_keeps_a_one_frame_event_within_reach_of_a_click(open_report):
     page = open_report(run(3600, [(100, 110, 2.0), (1800, 1800, 9.0)], rate=5))
     assert page.script("return Math.max(...data.score)") == 9.0

@@ -33,10 +33,10 @@ const jointLines = data.joints.map(([joint, values], index) => {
 const lanes = [
   { ...scoreLane("score", data.score, 76), ticks: [0.3, 1, 3, 10] },
   motionLane(),
-  ...(jointLines.length ? [{ name: "joints", height: 76, lines: jointLines }] : []),
+  ...(jointLines.length ? [{ name: "joints", height: 76, lines: jointLines, extremes: [Math.min, Math.max] }] : []),
   ...Object.entries(data.channels).map(([name, values]) => scoreLane(name, values, 18)),
   {
-    name: "confidence", height: 18, extreme: Math.min,
+    name: "confidence", height: 18, extremes: [Math.min],
     lines: [{ values: data.confidence, color: GREY, scale: (share) => 0.05 + 0.9 * share }],
   },
 ];

@@ -101,17 +101,17 @@ class Report:
     def _plot(self, verdict: Verdict, joints: Mapping[str, float]) -> None:
         self._channels |= dict.fromkeys(verdict.channels)
         values: dict[Hashable, float] = {("channel", name): score for name, score in verdict.channels.items()}
-        for name, position in joints.items():
-            if name in self._joints or len(self._joints) < _MOST_JOINTS:
-                self._joints[name] = None
-                values["joint", name] = position
         values["state"] = _STATES.index(self._state)
-        values["origin"] = self._origin
         values["score"] = verdict.score
         values["doubt"] = 1 - verdict.confidence
         values["joint_motion"] = verdict.joint_motion
         values["picture_motion"] = verdict.picture_motion
         self._series.add(self._t, values)
+        self._series.set_latest(self._t, "origin", self._origin)
+        for name, position in joints.items():
+            if name in self._joints or len(self._joints) < _MOST_JOINTS:
+                self._joints[name] = None
+                self._series.set_latest(self._t, ("joint", name), position)
 
     def _data(self) -> dict[str, Any]:
         events, during = self._events.for_page()

@@ -15,13 +15,16 @@ class Series:
         self._step_seconds = 0.01
         self._times = _empty()
         self._columns: dict[Hashable, np.ndarray] = defaultdict(_empty)
+        self._latest: set[Hashable] = set()
 
     def add(self, t: float, values: Mapping[Hashable, float]) -> None:
         """Take the values at `t`, in seconds from the start."""
         while t >= _STEPS * self._step_seconds:
             self._step_seconds *= 2
-            for column in (self._times, *self._columns.values()):
-                column[: _STEPS // 2] = np.fmax(column[::2], column[1::2])
+            for name, column in ((None, self._times), *self._columns.items()):
+                first, second = column[::2], column[1::2]
+                later = np.where(np.isnan(second), first, second)
+                column[: _STEPS // 2] = later if name in self._latest else np.fmax(first, second)
                 column[_STEPS // 2 :] = np.nan
         step = int(t / self._step_seconds)
         self._times[step] = t
@@ -29,6 +32,11 @@ class Series:
             column = self._columns[name]
             if value == value and not column[step] >= value:  # NaN never wins, and always loses
                 column[step] = value
+
+    def set_latest(self, t: float, name: Hashable, value: float) -> None:
+        """After `add`, for a value whose highs mean no more than its lows."""
+        self._columns[name][int(t / self._step_seconds)] = value
+        self._latest.add(name)
 
     def times(self) -> np.ndarray:
         """The last time in each step that has values."""

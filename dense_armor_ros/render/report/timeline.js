@@ -16,17 +16,18 @@ function timeAt(event) {
   return view[0] + Math.min(Math.max(share, 0), 1) * (view[1] - view[0]);
 }
 
-// Unbroken runs of [x, value], one value for each pixel column, or a long recording would fill its lanes.
-function runsOf(values, width, extreme) {
+// Unbroken runs of [x, value], with only the `extremes` of each pixel column.
+function runsOf(values, width, extremes) {
   const columns = new Map(), runs = [[]];
   values.forEach((value, index) => {
     if (data.t[index + 1] < view[0] || data.t[index - 1] > view[1]) return;
-    const x = Math.floor(xOf(data.t[index], width)) + 0.5, other = columns.get(x) ?? null;
-    columns.set(x, value === null || other === null ? value ?? other : extreme(value, other));
+    const x = Math.floor(xOf(data.t[index], width)) + 0.5;
+    if (!columns.has(x)) columns.set(x, []);
+    if (value !== null) columns.get(x).push(value);
   });
-  for (const [x, value] of columns) {
-    if (value === null) runs.push([]);
-    else runs.at(-1).push([x, value]);
+  for (const [x, column] of columns) {
+    if (column.length) runs.at(-1).push(...extremes.map((extreme) => [x, extreme(...column)]));
+    else runs.push([]);
   }
   return runs.filter((run) => run.length);
 }
@@ -54,9 +55,9 @@ function drawLane(pen, lane, top, width) {
   for (const line of lane.lines) {
     pen.strokeStyle = pen.fillStyle = line.color;
     pen.beginPath();
-    for (const run of runsOf(line.values, width, lane.extreme ?? Math.max)) {
+    for (const run of runsOf(line.values, width, lane.extremes ?? [Math.max])) {
       const points = run.map(([x, value]) => [x, yOf(line.scale(value))]);
-      if (points.length === 1) pen.fillRect(points[0][0] - 1.5, points[0][1] - 1.5, 3, 3);
+      if (points[0][0] === points.at(-1)[0]) pen.fillRect(points[0][0] - 1.5, points[0][1] - 1.5, 3, 3);
       points.forEach((point, index) => (index ? pen.lineTo(...point) : pen.moveTo(...point)));
     }
     pen.stroke();
