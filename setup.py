@@ -49,6 +49,7 @@ setup(
         (f"share/{NAME}/launch", files("launch", "*.py")),
         (f"share/{NAME}/config", files("config", "*.*")),
         (f"share/{NAME}/config/guard", files("config/guard", "*.yaml")),
+        (f"share/{NAME}/config/pipelines", files("config/pipelines", "*.yaml")),
     ],
     install_requires=requirements,
     extras_require={

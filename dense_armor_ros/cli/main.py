@@ -22,6 +22,7 @@ COMMANDS = {
     "monitor": "the node that watches the robot",
     "guard": "the node that slows and stops the robot",
     "inspector": "the node that checks parts for defects",
+    "pipeline": "the node that runs a chain of the library's components from a YAML file",
     "player": "the node that publishes a recording or a camera",
 }
 _ROS_MODULES = ("rclpy", "rcl_interfaces", "std_srvs")

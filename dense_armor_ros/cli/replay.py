@@ -9,9 +9,16 @@ from dense_armor_ros.messages.topics import BAG_TOPICS, OUTPUT_TYPES
 
 
 def main(argv: list[str]) -> int:
-    options = _parser().parse_intermixed_args(argv)
+    parser = _parser()
+    options = parser.parse_intermixed_args(argv)
     quiet_opencv()
     shared.expand_episodes(options)
+    if options.pipeline:
+        from dense_armor_ros.cli.replay_pipeline import replay_pipeline
+
+        return replay_pipeline(options, parser)
+    if options.save or options.landmarks_topic or options.events_topic:
+        parser.error("--save, --landmarks-topic and --events-topic go with --pipeline")
     from dense_armor_ros.cli.sweep import sweep  # after the parsing: --help needs no NumPy
 
     return sweep(options)
@@ -59,6 +66,17 @@ def _parser() -> Parser:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     add("-j", "--jobs", type=count, default=cores, metavar="N", help="recordings at a time (all cores)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+
+    add = parser.add_argument_group("a pipeline in place of the monitor").add_argument
+    add("--pipeline", type=path, metavar="FILE", help="its YAML file, or an example's name such as chain")
+    add(
+        "--save",
+        type=path,
+        metavar="FILE",
+        help="learn from all of the recordings, and save that for --model",
+    )
+    add("--landmarks-topic", default="", metavar="TOPIC", help="a PoseArray, where the bag has several")
+    add("--events-topic", default="", metavar="TOPIC", help="a PointCloud2, where the bag has several")
 
     shared.add_recording_options(parser)
     shared.add_settings_options(parser)

@@ -8,7 +8,7 @@ from dense_armor_ros.errors import InputError
 from dense_armor_ros.learning.base import Transformer
 from dense_armor_ros.learning.inliers import squares
 from dense_armor_ros.learning.named import Named, numbered
-from dense_armor_ros.learning.vector import VectorEstimator, positive_int
+from dense_armor_ros.learning.vector import Arrays, VectorEstimator, positive_int, stored
 
 
 def nearest(rows: np.ndarray, centers: np.ndarray) -> np.ndarray:
@@ -122,3 +122,15 @@ class OnlineKMeans(VectorEstimator, Transformer):
         self.counts_[kept] += self.counts_[freed]
         self.centers_[freed], self.counts_[freed] = candidate, 0
         return True
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return self._input_arrays() | {"centers": self.centers_.copy(), "counts": self.counts_.copy()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "OnlineKMeans":
+        counts = stored(arrays, "counts", None)
+        self = cls(len(counts))
+        self._restore_input(arrays)
+        self.centers_, self.counts_ = stored(arrays, "centers", self.k, self.dim_), counts
+        self._ones = np.ones(self.dim_)
+        return self

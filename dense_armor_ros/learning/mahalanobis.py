@@ -48,6 +48,11 @@ class OnlineRobustMahalanobis(VectorEstimator, Detector):
         self.center_, self._whitener = np.zeros(dim), np.zeros((dim, dim))
         self._stepped_at = 0
 
+    @property
+    def ready_(self) -> bool:
+        """Whether it has learned enough to give a score."""
+        return self._stepped_at > 0
+
     def score_one(self, x: Any, t: float | None = None) -> float:
         vector = self._vector(x, t, learning=False)
         if vector is None or not self._stepped_at:
@@ -76,6 +81,13 @@ class OnlineRobustMahalanobis(VectorEstimator, Detector):
             self._stepped_at = n
         return self
 
+    def trust(self, rows: np.ndarray) -> "OnlineRobustMahalanobis":
+        """Until it learns again, measure from the mean and covariance of all these rows, rare ones too."""
+        if not self.ready_ or rows.ndim != 2 or rows.shape[1] != self.dim_ or len(rows) <= self.dim_ + 2:
+            raise InputError(f"cannot trust rows of shape {rows.shape}: learn more of them first")
+        self._fit_to(rows - self.median_)
+        return self
+
     def _step(self, sample: np.ndarray) -> None:
         if not self._stepped_at:
             self.median_ = self._median_iterate = np.median(sample, axis=0)
@@ -102,10 +114,11 @@ class OnlineRobustMahalanobis(VectorEstimator, Detector):
 
     def _reweight(self, offsets: np.ndarray) -> None:
         """Tell the outliers by the medians, then take the mean and covariance of the rest."""
-        dim = offsets.shape[1]
         inliers = offsets.compress(is_inlier(offsets, self.covariation_, self._whitener), axis=0)
-        if len(inliers) <= dim + 2:
-            inliers = offsets
+        self._fit_to(inliers if len(inliers) > offsets.shape[1] + 2 else offsets)
+
+    def _fit_to(self, inliers: np.ndarray) -> None:
+        dim = inliers.shape[1]
         shift = np.full(len(inliers), 1 / len(inliers)) @ inliers
         inliers = inliers - shift
         # The small divisor allows for fresh inputs lying further out than those that were measured.

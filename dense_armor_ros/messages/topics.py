@@ -63,30 +63,30 @@ class TopicChoice:
     def names(self) -> list[str]:
         return [name for name in (self.image, *self.joints, self.odometry) if name]
 
-    def resolved(self, topics: Mapping[str, Topic]) -> "TopicChoice":
+    def resolved(self, topics: Mapping[str, Topic], with_image: bool = True) -> "TopicChoice":
         """The choice in the recording's own names."""
         odometry = (
             [self.odometry] if self.odometry else self._learned(topics, (ODOMETRY,), self.find_odometry)
         )
-        odometry = _pick(topics, odometry, (ODOMETRY,), "--odom-topic", self.find_odometry)
+        odometry = pick_topics(topics, odometry, (ODOMETRY,), "--odom-topic", self.find_odometry)
         camera = [self.image] if self.image else self._learned(topics, CAMERA_TYPES)
-        images = _pick(topics, camera, CAMERA_TYPES, "--image-topic")
-        if not images:
+        images = pick_topics(topics, camera, CAMERA_TYPES, "--image-topic", with_image)
+        if with_image and not images:
             held = _listed([name for name in topics if topics[name].messages])
             raise InputError(
                 f"it holds no camera images (its topics: {held}). Record the camera's topic too."
             )
         asked = self.joints or (_under_namespace(self.node_joints, topics) if self.find_joints else ())
         asked = asked or self._learned(topics, (JOINT_STATE,), self.find_joints)
-        joints = _pick(topics, asked, (JOINT_STATE,), "--joint-topic", self.find_joints)
-        return TopicChoice(images[0], tuple(joints), "".join(odometry), False, False)
+        joints = pick_topics(topics, asked, (JOINT_STATE,), "--joint-topic", self.find_joints)
+        return TopicChoice("".join(images), tuple(joints), "".join(odometry), False, False)
 
     def _learned(self, topics: Mapping[str, Topic], types: Collection[str], find: bool = True) -> list[str]:
         usable = {name for name, topic in topics.items() if topic.type in types and topic.messages}
         return next((list(group) for group in self.learned if find and group and usable >= set(group)), [])
 
 
-def _pick(
+def pick_topics(
     topics: Mapping[str, Topic], asked: Sequence[str], types: Collection[str], option: str, find: bool = True
 ) -> list[str]:
     usable = sorted(name for name, topic in topics.items() if topic.type in types and topic.messages)

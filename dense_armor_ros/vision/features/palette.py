@@ -29,19 +29,19 @@ class ColorPalette(FrameTransformer):
 
     def __init__(self, k: int = 8, seed: int = 0) -> None:
         self.seed = seed
-        self._kmeans = OnlineKMeans(k, seed)
+        self.kmeans_ = OnlineKMeans(k, seed)
         self._rng = np.random.default_rng(seed)
 
     @property
     def colors_(self) -> np.ndarray:
-        return self._kmeans.centers_
+        return self.kmeans_.centers_
 
     def _compute(self, image: np.ndarray, t: float | None) -> _Work:
         rgb = to_rgb(image)
         return rgb, self.colors_ if self.colors_.size else self._own_palette(rgb).centers_
 
     def _own_palette(self, rgb: np.ndarray) -> OnlineKMeans:
-        kmeans, rng = OnlineKMeans(self._kmeans.k, self.seed), np.random.default_rng(self.seed)
+        kmeans, rng = OnlineKMeans(self.kmeans_.k, self.seed), np.random.default_rng(self.seed)
         for _ in range(_FIRST_PASSES):
             kmeans.counts_ *= 0.25  # early passes assigned pixels to centres that have since moved
             kmeans.learn_many(_sample(rgb, rng))
@@ -49,9 +49,9 @@ class ColorPalette(FrameTransformer):
 
     def _learn(self, image: np.ndarray, t: float | None, work: _Work) -> None:
         if self.colors_.size:
-            self._kmeans.learn_many(_sample(to_rgb(image), self._rng))
+            self.kmeans_.learn_many(_sample(to_rgb(image), self._rng))
         else:
-            self._kmeans = self._own_palette(to_rgb(image))
+            self.kmeans_ = self._own_palette(to_rgb(image))
 
     def _output(self, work: _Work) -> dict[str, np.ndarray]:
         rgb, colors = work[0], work[1].astype(np.float32)

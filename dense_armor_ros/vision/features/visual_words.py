@@ -28,12 +28,12 @@ class BagOfVisualWords(FrameTransformer):
     def __init__(self, n_words: int = 8, patch_size: int = 8, n_bins: int = 8, seed: int | None = 0) -> None:
         self.patch_size, self.n_bins = positive_int("patch_size", patch_size), positive_int("n_bins", n_bins)
         self.names = numbered("word", positive_int("n_words", n_words))
-        self._kmeans = OnlineKMeans(n_words, seed)
+        self.kmeans_ = OnlineKMeans(n_words, seed)
         self._laid_out: tuple[int, ...] = ()
 
     @property
     def words_(self) -> np.ndarray:
-        return self._kmeans.centers_
+        return self.kmeans_.centers_
 
     def _compute(self, image: np.ndarray, t: float | None) -> _Work:
         gray = gray_float(image)
@@ -45,7 +45,7 @@ class BagOfVisualWords(FrameTransformer):
         return tiles, nearest(tiles, self.words_) if self.words_.size else None
 
     def _learn(self, image: np.ndarray, t: float | None, work: _Work) -> None:
-        self._kmeans.learn_many(*work)
+        self.kmeans_.learn_many(*work)
 
     def _output(self, work: _Work) -> Named:
         labels, count = work[1], len(self.names)

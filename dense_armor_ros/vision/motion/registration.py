@@ -24,7 +24,7 @@ class _Match(NamedTuple):
 
 
 class _Registering(FrameTransformer):
-    _reference: np.ndarray | None
+    reference_: np.ndarray | None  # grey, and shrunk
 
     def __init__(self, reference: Any = None) -> None:
         self._given = None
@@ -37,7 +37,7 @@ class _Registering(FrameTransformer):
 
     def _compute(self, image: np.ndarray, t: float | None) -> _Match:
         small = small_gray(image, _MAX_SIDE)
-        reference = small if self._reference is None else resize(self._reference, small.shape[::-1])
+        reference = small if self.reference_ is None else resize(self.reference_, small.shape[::-1])
         found = register(reference, small, self._last)
         if found.confidence < _TRUSTED:
             found = self._last._replace(confidence=0.0)
@@ -45,10 +45,10 @@ class _Registering(FrameTransformer):
 
     def _learn(self, image: np.ndarray, t: float | None, work: _Match) -> None:
         if work.alignment.confidence > 0:  # a blank first frame does not become the reference
-            self._reference, self._last = work.reference, work.alignment
+            self.reference_, self._last = work.reference, work.alignment
 
     def _restart(self) -> None:
-        self._reference, self._last = self._given, Alignment()
+        self.reference_, self._last = self._given, Alignment()
 
 
 class Registration(_Registering):

@@ -1,0 +1,1 @@
+"""Chains of the library's components, described in a YAML file."""
