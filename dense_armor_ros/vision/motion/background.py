@@ -108,16 +108,19 @@ class Background(NamedTuple):
 
     def _camera_motion(self, picture: np.ndarray) -> np.ndarray | None:
         grid = grid_points(picture.shape[:2], 5, 7)
-        points, moved, texture = follow(to_gray(self.picture), to_gray(picture), grid)
-        real = texture > _NOISE_TEXTURE * cv2.mean(self.spread)[0] ** 2
-        points, moved = points[real], moved[real]
-        if len(points) < 8:
-            return None
-        motion, agree = cv2.estimateAffine2D(points, moved, ransacReprojThreshold=1.0, maxIters=200)
-        if motion is None or agree.sum() < max(6, 0.3 * len(points)):
-            return None
-        _, _, width, height = cv2.boundingRect(points[agree.ravel() == 1])
-        if 3 * width * height < picture.shape[0] * picture.shape[1]:  # one object, on a blank ground
+        # On a fine texture one bold object drags the pyramid's coarse levels along: then search only nearby.
+        for leap in (None, (0, 0)):
+            points, moved, texture = follow(to_gray(self.picture), to_gray(picture), grid, leap)
+            real = texture > _NOISE_TEXTURE * cv2.mean(self.spread)[0] ** 2
+            points, moved = points[real], moved[real]
+            if len(points) < 8:
+                return None
+            motion, agree = cv2.estimateAffine2D(points, moved, ransacReprojThreshold=1.0, maxIters=200)
+            if motion is not None and agree.sum() >= max(6, (0.5 if leap else 0.3) * len(points)):
+                _, _, width, height = cv2.boundingRect(points[agree.ravel() == 1])
+                if 3 * width * height >= picture.shape[0] * picture.shape[1]:  # not just one object
+                    break
+        else:
             return None
         travel = np.abs(moved - points)[agree.ravel() == 1].max(axis=1)
         return motion if np.median(travel) > 0.25 else None
