@@ -64,7 +64,7 @@ class PipelineOutputs:
 
     def __init__(self, description: Description, name: str) -> None:
         self._name = name
-        self._wires = {wire.text.replace(".", "/"): wire for wire in description.publish}
+        self._wires = {wire.topic: wire for wire in description.publish}
         self._wires |= {
             f"{topic}/compressed": wire for topic, wire in self._wires.items() if wire.kind in PICTURES
         }
@@ -72,7 +72,7 @@ class PipelineOutputs:
         if any(wire.kind is Kind.SCORE for wire in description.publish):
             self.types["alarm"] = OUTPUT_TYPES["alarm"]
         for topic, wire in self._wires.items():
-            is_copy = topic != wire.text.replace(".", "/")
+            is_copy = topic != wire.topic
             self.types[topic] = COMPRESSED_IMAGE if is_copy else _TYPES[wire.kind]
 
     def readings_for(self, topics: Collection[str]) -> frozenset[str]:

@@ -39,6 +39,10 @@ class Wire(NamedTuple):
     def part(self) -> str:
         return self.text.partition(".")[2]
 
+    @property
+    def topic(self) -> str:
+        return self.text.replace(".", "/")
+
 
 class StepDescription(NamedTuple):
     use: str
@@ -127,7 +131,7 @@ def _description(root: yaml.Node) -> Description:
         raise refusal(root, f"it publishes nothing: add 'publish:' with some of [{', '.join(steps)}]")
     publish = _wires(top["publish"], "publish", steps)
     for wire in publish:
-        if wire.name in INPUTS.keys() - {"image"} or not _NAME.fullmatch(wire.part or wire.name):
+        if wire.name in INPUTS or not _NAME.fullmatch(wire.part or wire.name):
             raise refusal(top["publish"], f"{wire.text} cannot be published: choose from {', '.join(steps)}")
     width = typed(top["max_width"], int | None, "max_width") if "max_width" in top else None
     if width is not None and width < _LEAST_WIDTH:

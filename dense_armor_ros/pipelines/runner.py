@@ -200,8 +200,9 @@ class PipelineRunner:
             inputs = self._inputs(stream, message, t, arrival)
             readings = self.graph.run(stream, inputs, t, interval, self.wanted | self._score_names)
             self._judge(stream, inputs, readings, t)
-        except InputError as error:
-            problem = self._faults[stream] = str(error)
+        except Exception as error:  # a fault of ours must not end the watch, nor pass for normal
+            problem = str(error) if isinstance(error, InputError) else f"internal error: {error!r}"
+            self._faults[stream] = problem
             self.graph.drop_readings(stream)
             lost = [wire.text for wire in self.description.publish if wire.stream == stream]
             readings = dict.fromkeys(lost)

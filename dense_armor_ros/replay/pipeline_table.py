@@ -27,7 +27,7 @@ def writing_results(path: Path, description: Description) -> Iterator[Callable[[
     Names such as the joints' are known only once they are read, so the rows wait in a file for the header.
     """
     wires = [wire for wire in description.publish if wire.name not in description.steps_using("Overlay")]
-    # By the output's place in `publish`, and the column's name. A score has its columns even if it never comes.
+    # By the output's place in `publish`, and the column's name. A score has its columns in any case.
     places: dict[tuple[int, str], int] = {}
     for order, wire in enumerate(wires):
         for suffix in ("", ".threshold") if wire.kind is Kind.SCORE else ():

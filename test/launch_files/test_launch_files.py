@@ -143,6 +143,17 @@ def test_the_inspector_starts_on_its_camera(ros):
     ros.until(lambda: ros.node.count_subscribers("/cell/wrist"), "its subscription")
 
 
+@launch_pytest.fixture
+def pipeline(ros, launched):
+    return launched("pipeline", pipeline="flow", namespace="cell", image="wrist", rviz="true")
+
+
+@pytest.mark.launch(fixture=pipeline)
+def test_an_example_pipeline_starts_by_its_name(ros):
+    ros.until(lambda: ros.node.count_subscribers("/cell/wrist"), "its subscription")
+    ros.until(lambda: ros.node.count_publishers("/cell/pipeline/mask"), "its mask")
+
+
 def robot_arguments():
     """As a TurtleBot 4's and Nav2's bringups declare them."""
     return [
