@@ -10,6 +10,7 @@ from pathlib import Path
 
 from dense_armor_ros.cli import options as shared
 from dense_armor_ros.cli.console import Console
+from dense_armor_ros.cli.sweep import OUTPUT_SUFFIXES, output_stems
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.files.atomic import replacing
 from dense_armor_ros.messages.points import POINT_TYPES
@@ -40,22 +41,23 @@ def replay_pipeline(options: argparse.Namespace, parser: argparse.ArgumentParser
     if options.learn_seconds is not None or options.save:
         seconds = math.inf if options.learn_seconds is None else float(options.learn_seconds)
         description = replace(description, learn_seconds=seconds)
-    outputs = [getattr(options, name) for name in _OUTPUTS]
-    shared.check_outputs([*outputs, options.save], [*options.recordings, options.model, file])
+    jobs = _outputs_by_recording(options)
+    written = [path for outputs in jobs.values() for path in outputs]
+    shared.check_outputs([*written, options.save], [*options.recordings, options.model, file])
     runner, alarmed = None, False
     with Console() as console, ExitStack() as stack:
-        saved = (
-            stack.enter_context(replacing(options.save)) if options.save else None
-        )  # a wrong path fails first
-        writers = open_outputs(description, options.csv, options.video, options.bag, stack)
-        for recording in options.recordings:
+        # Entered first, so that a wrong path fails before the work.
+        saved = stack.enter_context(replacing(options.save)) if options.save else None
+        for recording, (csv, video, bag) in jobs.items():
             if runner and saved:
                 runner.start_recording()
             else:
                 runner = _runner(description, options, settings.input_timeout)
-            alarmed |= _play(recording, runner, writers, options, console)
-        if runner and saved:
-            runner.save(saved)
+            with ExitStack() as outputs:
+                writers = open_outputs(description, csv, video, bag, outputs)
+                alarmed |= _play(recording, runner, writers, options, console)
+                if saved and recording == [*jobs][-1]:
+                    runner.save(saved)
     if saved:
         console.say(f"saved what the pipeline learned as {options.save}")
     return int(alarmed and options.fail_on_alarm)
@@ -71,8 +73,20 @@ def _check_options(options: argparse.Namespace, parser: argparse.ArgumentParser)
             )
     if options.model and (options.save or options.learn_seconds is not None):
         raise InputError("with --model the pipeline is frozen: leave out --save and --learn-seconds.")
-    if len(options.recordings) > 1 and any(getattr(options, name) for name in _OUTPUTS):
-        raise InputError("with --pipeline, --csv, --video and --bag take one recording at a time.")
+
+
+def _outputs_by_recording(options: argparse.Namespace) -> dict[Path, list[Path | None]]:
+    """With several recordings, each option names a folder that gets one output for each."""
+    if len(options.recordings) == 1:
+        return {options.recordings[0]: [getattr(options, name) for name in _OUTPUTS]}
+    recordings = list({path.resolve(): path for path in options.recordings}.values())
+    return {
+        path: [
+            (folder := getattr(options, name)) and folder / (stem + OUTPUT_SUFFIXES[name])
+            for name in _OUTPUTS
+        ]
+        for path, stem in zip(recordings, output_stems(recordings), strict=True)
+    }
 
 
 def _runner(description: Description, options: argparse.Namespace, timeout: float) -> PipelineRunner:

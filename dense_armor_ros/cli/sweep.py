@@ -17,7 +17,7 @@ from dense_armor_ros.replay.outcome import STATUSES, Finding, Outcome
 from dense_armor_ros.replay.pages import index_path, write_sweep_index
 from dense_armor_ros.replay.replay import Job, Listener, replay
 
-_SUFFIXES = {"csv": ".csv", "report": ".html", "video": ".mp4", "bag": ""}
+OUTPUT_SUFFIXES = {"csv": ".csv", "report": ".html", "video": ".mp4", "bag": ""}
 _LONGEST_STEM = 50  # characters of a recording's name in its snapshots' names
 
 
@@ -27,7 +27,7 @@ def sweep(options: argparse.Namespace) -> int:
     totals = {
         name: getattr(options, name) for name in ("events", "summary", "junit") if getattr(options, name)
     }
-    outputs = [getattr(job, name) for job in jobs for name in _SUFFIXES]
+    outputs = [getattr(job, name) for job in jobs for name in OUTPUT_SUFFIXES]
     if options.report and len(options.recordings) > 1:
         totals["index"] = index_path(options.report, jobs)
     snapshots = _snapshot_folder(options.events)
@@ -60,7 +60,7 @@ def _snapshot_folder(events: Path | None) -> Path | None:
 
 def _with_snapshots(jobs: list[Job], folder: Path) -> list[Job]:
     folder.mkdir()
-    stems = _stems([job.recording for job in jobs])
+    stems = output_stems([job.recording for job in jobs])
     # The number keeps `a/b` apart from `a_b`.
     return [
         replace(job, snapshots=folder / f"{number}_{stem.replace(os.sep, '_')[-_LONGEST_STEM:]}")
@@ -77,22 +77,24 @@ def _jobs(options: argparse.Namespace) -> list[Job]:
         shared.topic_choice(options),
         options.fps,
         bag_topics=options.bag_topics,
-        **{name: getattr(options, name) for name in _SUFFIXES},
+        **{name: getattr(options, name) for name in OUTPUT_SUFFIXES},
     )
     if len(options.recordings) == 1:
         return [job]
     recordings = list({os.path.realpath(path): path for path in options.recordings}.values())
-    folders = {name: folder for name in _SUFFIXES if (folder := getattr(options, name))}
+    folders = {name: folder for name in OUTPUT_SUFFIXES if (folder := getattr(options, name))}
     for name, folder in folders.items():
         if folder.is_file():
             raise InputError(f"with several recordings --{name} names a folder, and {folder} is a file.")
     return [
-        replace(job, recording=path, **{name: at / (stem + _SUFFIXES[name]) for name, at in folders.items()})
-        for path, stem in zip(recordings, _stems(recordings), strict=True)
+        replace(
+            job, recording=path, **{name: at / (stem + OUTPUT_SUFFIXES[name]) for name, at in folders.items()}
+        )
+        for path, stem in zip(recordings, output_stems(recordings), strict=True)
     ]
 
 
-def _stems(recordings: list[Path]) -> list[str]:
+def output_stems(recordings: list[Path]) -> list[str]:
     """A name for each recording's outputs: its own, or where two share that, its path below theirs."""
     paths = [Path(os.path.abspath(path)) for path in recordings]  # noqa: PTH100 (it also removes `..`)
     stems = [path.name if path.is_dir() else path.stem for path in paths]

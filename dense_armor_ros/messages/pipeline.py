@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.frames.encodings import Bytes
 from dense_armor_ros.frames.frame import to_dtype
 from dense_armor_ros.messages import points
 from dense_armor_ros.messages.cdr import Writer
@@ -38,7 +37,7 @@ class PipelineInputs(MessageDecoder):
         super().__init__(runner)
         self._runner = runner
 
-    def feed(self, type_name: str, data: Bytes, arrival: float, topic: str) -> list[tuple[Result, Header]]:
+    def feed(self, type_name: str, data: Any, arrival: float, topic: str) -> list[tuple[Result, Header]]:
         """What the message gives, with its header."""
         if type_name == JOINT_STATE:
             self.joints(data, arrival, topic)
@@ -54,7 +53,7 @@ class PipelineInputs(MessageDecoder):
                 return [(result, Header()) for result in self._runner.take_results()]
             self._runner.add_points(stream, rows, stamp, arrival)
         else:
-            sample = self.decode(data, type_name != IMAGE)
+            sample = self.decode(data, type_name == COMPRESSED_IMAGE)
             return [(result, sample.header) for result in sample.show_to(self._runner, arrival)]
         return [(result, read_header(data)) for result in self._runner.take_results()]
 

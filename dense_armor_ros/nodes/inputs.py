@@ -27,20 +27,20 @@ class ImageSubscription(PolledSubscription):
     def __init__(self, node: Node, type_name: str, topic: str) -> None:
         self._video = VideoDecoder(type_name)
         depth = _PACKET_DEPTH if type_name in VIDEO_TYPES else _IMAGE_DEPTH
-        super().__init__(node, _message_class(type_name), topic, depth)
+        super().__init__(node, message_class(type_name), topic, depth)
 
     def take(self) -> list[tuple[Any, float]]:
         return [(frame, at) for data, at in super().take() for frame in self._video.frames(data)]
 
 
-def _message_class(type_name: str) -> Any:
+def message_class(type_name: str) -> Any:
     package, _, name = type_name.split("/")
     try:
         return getattr(importlib.import_module(f"{package}.msg"), name)
     except ImportError:
         apt_name = f"ros-$ROS_DISTRO-{package.replace('_', '-')}"
         raise InputError(
-            f"this image_transport needs {package}. Install it: apt install {apt_name}"
+            f"a topic of this node needs {package}. Install it: apt install {apt_name}"
         ) from None
 
 

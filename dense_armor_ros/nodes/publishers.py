@@ -1,14 +1,13 @@
 """A node's output topics, which take serialized messages."""
 
 from collections.abc import Mapping
-from importlib import import_module
-from typing import Any
 
 from rclpy.context import Context
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from dense_armor_ros.messages.topics import COMPRESSED_IMAGE, IMAGE
+from dense_armor_ros.nodes.inputs import message_class
 
 # All are reliable, which is what rviz asks for and which serves best-effort subscribers too.
 _QOS = {
@@ -18,12 +17,6 @@ _QOS = {
     "std_msgs/msg/Bool": QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL),
 }
 _SMALL_MESSAGES = QoSProfile(depth=100)
-
-
-def message_class(type_name: str) -> Any:
-    """The class of a type such as `std_msgs/msg/Bool`."""
-    module, _, name = type_name.replace("/", ".").rpartition(".")
-    return getattr(import_module(module), name)
 
 
 class TopicPublishers:

@@ -27,7 +27,7 @@ FOLDER_FPS = 30.0
 _TICK = 0.1  # seconds between checks for silence, as a live node's timer makes them
 _DISCOVERY = 5.0  # seconds in which a recorder that has just started may not yet hear the camera
 _EVEN_TICKS = 600  # later ones in a gap spread out: a clock that jumps by years must not take years
-_OTHER_CLOCK = 86400.0  # seconds; an unread topic's message this far from the rest does not extend the bag
+OTHER_CLOCK_S = 86400.0  # an unread topic's message this far from the rest does not extend the bag
 
 
 class Step(NamedTuple):
@@ -113,7 +113,7 @@ class _BagRecording(Recording):
             arrival = nanoseconds * 1e-9
             if tick is None:
                 start = (
-                    start if start > NO_TIME_NS * 1e-9 and 0 <= arrival - start < _OTHER_CLOCK else arrival
+                    start if start > NO_TIME_NS * 1e-9 and 0 <= arrival - start < OTHER_CLOCK_S else arrival
                 )
                 tick = start + _DISCOVERY
             if tick <= arrival:
@@ -128,7 +128,7 @@ class _BagRecording(Recording):
                 intake.odometry(data, arrival, topic)
             else:
                 intake.joints(data, arrival, topic)
-        if tick is not None and end - arrival < _OTHER_CLOCK:
+        if tick is not None and end - arrival < OTHER_CLOCK_S:
             yield from _ticks(tick, end)
         self.notes += intake.take_notes()
         if intake.unusable:

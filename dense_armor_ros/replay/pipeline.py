@@ -1,5 +1,6 @@
 """Plays a recording into a pipeline, and writes what was asked of it."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -13,9 +14,11 @@ from dense_armor_ros.messages.standard import Header
 from dense_armor_ros.messages.topics import TopicChoice, pick_topics
 from dense_armor_ros.pipelines.description import Description
 from dense_armor_ros.pipelines.runner import PipelineRunner, Result
+from dense_armor_ros.recordings.bags.playout import play_out
 from dense_armor_ros.recordings.bags.reader import is_bag, open_bag
 from dense_armor_ros.recordings.bags.writer import writing_bag
-from dense_armor_ros.recordings.recording import check_exists, open_recording
+from dense_armor_ros.recordings.recording import OTHER_CLOCK_S, open_recording
+from dense_armor_ros.recordings.sources import check_exists, naming
 from dense_armor_ros.render.video_writer import VideoWriter
 from dense_armor_ros.replay.pipeline_table import writing_results
 
@@ -53,7 +56,7 @@ class PipelinePlayback:
         self.notes += runner.take_notes()
         if unheard := runner.unheard():
             remedy = (
-                "Give a bag that has it, or a video with --joint-csv" if "joints" in unheard else "Give a bag"
+                "Give a bag with joints, or a video with --joint-csv" if "joints" in unheard else "Give a bag"
             )
             raise InputError(
                 f"{self._path}: the pipeline reads {unheard[0]}, and nothing came for it. {remedy}."
@@ -72,27 +75,25 @@ class PipelinePlayback:
     def _by_messages(self, runner: PipelineRunner, choice: TopicChoice) -> Iterator[tuple[Result, Header]]:
         """A bag that need not hold a camera."""
         inputs, streams = PipelineInputs(runner), runner.description.streams
-        with open_bag(self._path) as bag:
-            try:
-                topics = choice.resolved(bag.topics, with_image="image" in streams).names
-                for stream in streams.intersection(POINT_TYPES):
-                    asked = [self._point_topics[stream]] if self._point_topics[stream] else []
-                    found = pick_topics(bag.topics, asked, [POINT_TYPES[stream]], f"--{stream}-topic")
-                    if not found:
-                        raise InputError(
-                            f"the pipeline reads {stream}, and it holds no {POINT_TYPES[stream]}."
-                        )
-                    topics += found
-            except InputError as error:
-                raise InputError(f"{self._path}: {error}") from None
-            before = None
-            for nanoseconds, topic, data in bag.messages(topics) if topics else ():
-                arrival = nanoseconds * 1e-9
-                if before is not None and arrival - before > runner.timeout:
+        with naming(self._path), open_bag(self._path) as bag:
+            choice = choice.resolved(bag.topics, with_image="image" in streams)
+            for stream in sorted(streams.intersection(POINT_TYPES)):
+                asked = [self._point_topics[stream]] if self._point_topics[stream] else []
+                found = pick_topics(bag.topics, asked, [POINT_TYPES[stream]], f"--{stream}-topic")
+                if not found:
+                    raise InputError(f"the pipeline reads {stream}, and it holds no {POINT_TYPES[stream]}.")
+                choice = replace(choice, joints=(*choice.joints, *found))  # all are read alike
+            arrival = math.nan
+            for nanoseconds, topic, data in play_out(bag, choice, self.notes.append) if choice.names else ():
+                before, arrival = arrival, nanoseconds * 1e-9
+                if arrival - before > runner.timeout:
                     yield from ((result, Header.at(arrival)) for result in runner.silence(arrival))
-                before = arrival
                 yield from inputs.feed(bag.topics[topic].type, data, arrival, topic)
-            self.notes, self.problems = inputs.take_notes(), bag.problems
+            # Topics that are not read tell for how long the inputs should have gone on.
+            if (end := bag.span()[1]) - arrival < OTHER_CLOCK_S:
+                yield from ((result, Header.at(end)) for result in runner.silence(end))
+            self.notes += inputs.take_notes()
+            self.problems = bag.problems
 
 
 def open_outputs(

@@ -51,10 +51,10 @@ def writing_results(path: Path, description: Description) -> Iterator[Callable[[
         yield add
         columns, writer = sorted(places, key=lambda column: column[0]), csv.writer(file)
         writer.writerow([*_FIRST_COLUMNS, *(as_text(name) for _, name in columns)])
-        order = [*range(len(_FIRST_COLUMNS)), *map(places.__getitem__, columns)]
+        cells = [*range(len(_FIRST_COLUMNS)), *map(places.__getitem__, columns)]
         waiting.seek(0)
         writer.writerows(
-            [row[place] if place < len(row) else "" for place in order] for row in csv.reader(waiting)
+            [row[place] if place < len(row) else "" for place in cells] for row in csv.reader(waiting)
         )
 
 

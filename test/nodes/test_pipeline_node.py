@@ -53,7 +53,7 @@ def test_it_learns_saves_alarms_and_starts_frozen_from_that_model(ros, tmp_path)
     assert node.stop() == 0 and "Traceback" not in node.output
 
     scene["block"] = (60, 30)
-    ros.start("pipeline", remap={"__node": "again"}, pipeline="chain", model=model, input_timeout=30)
+    ros.start("pipeline", remap={"__node": "again"}, pipeline="chain", save_path=model, input_timeout=30)
     reports = ros.listen(DiagnosticArray, "/again/report")
     ros.until(lambda: state(reports) == "alarm", "the alarm", each=publish)
     assert ros.call(Trigger, "/again/relearn").success

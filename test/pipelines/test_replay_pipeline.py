@@ -43,6 +43,14 @@ def test_what_was_not_judged_does_not_pass(short, tmp_path):
     gap = bag(tmp_path / "gap", images(view, 1), images(view, 1, start=9))
     done = run("replay", gap, "--pipeline", "flow", "--fail-on-alarm")
     assert done.status == 1 and "blind: nothing arrives for the input image" in done.out
+    stops = bag(tmp_path / "stops", images(view, 6), joints(lambda t: ([0, t], [], []), 2))
+    assert "blind: nothing arrives for the input joints" in run("replay", stops, "--pipeline", "joints").out
+
+
+def test_several_recordings_get_an_output_each(short, tmp_path):
+    other = bag(tmp_path / "other", images(view, 0.3))
+    assert run("replay", short, other, "--pipeline", "cuts", "--csv", tmp_path / "out").status == 0
+    assert [len(rows(tmp_path / "out" / name)) for name in ("bag.csv", "other.csv")] == [20, 3]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import dataclasses
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from nav_msgs.msg import Odometry
@@ -17,7 +18,7 @@ from dense_armor_ros.messages.standard import Header
 from dense_armor_ros.nodes import inputs
 from dense_armor_ros.nodes.declared import Declared
 from dense_armor_ros.nodes.pipeline.settings import PipelineNodeSettings
-from dense_armor_ros.nodes.publishers import TopicPublishers, message_class
+from dense_armor_ros.nodes.publishers import TopicPublishers
 from dense_armor_ros.nodes.spinner import LONGEST_WAIT
 from dense_armor_ros.nodes.subscription import PolledSubscription
 from dense_armor_ros.pipelines.description import read_description
@@ -37,7 +38,11 @@ class PipelineNode(Node):
         description = read_description(find_pipeline(settings.pipeline))
         if settings.learn_seconds:
             description = dataclasses.replace(description, learn_seconds=settings.learn_seconds)
-        self._runner = PipelineRunner(description, settings.model or None, settings.input_timeout)
+        saved = settings.save_path and Path(settings.save_path).expanduser().exists()
+        model = settings.save_path if saved else settings.model
+        self._runner = PipelineRunner(description, model or None, settings.input_timeout)
+        if model:
+            self.get_logger().info(f"starting frozen, from {model}")
         self._inputs = PipelineInputs(self._runner)
         self._outputs = PipelineOutputs(description, self.get_name())
         # Outputs first: a player starts as soon as it sees the image subscription.
@@ -66,7 +71,7 @@ class PipelineNode(Node):
         if stream == "image":
             return [inputs.subscribe_to_images(self, self._settings.image_transport)]
         if stream != "joints":
-            return [PolledSubscription(self, message_class(POINT_TYPES[stream]), stream, _POINT_DEPTH)]
+            return [PolledSubscription(self, inputs.message_class(POINT_TYPES[stream]), stream, _POINT_DEPTH)]
         topics = inputs.subscribe_to_joints(self, self._settings.joint_topics)
         if self._settings.use_odom and "velocities" in self._runner.description.inputs:
             topics.append(inputs.subscribe_to_samples(self, Odometry, "odom"))

@@ -18,7 +18,7 @@ def play_out(
     bag: Bag, choice: TopicChoice, note: Callable[[str], None]
 ) -> Iterator[tuple[int, str, Bytes | VideoFrame]]:
     """Log time in nanoseconds, topic and message. Video packets come as their frames."""
-    video = VideoDecoder(bag.topics[choice.image].type)
+    video = VideoDecoder(bag.topics[choice.image].type if choice.image else "")
     for time, topic, data in _after_first_clock(iter(bag.messages(choice.names)), note):
         for item in video.frames(data) if topic == choice.image else (data,):
             yield time, topic, item
