@@ -8,6 +8,8 @@ from dense_armor_ros.cli.console import Console
 from dense_armor_ros.cli.main import Parser, quiet_opencv
 from dense_armor_ros.files.atomic import replacing
 
+_SETTINGS = ("joints", "mount", "ignore", "watch")  # the others only matter while watching
+
 
 def main(argv: list[str]) -> int:
     parser = Parser(prog="dense-armor-ros learn", description="Learn and calibrate a model from normal work.")
@@ -20,7 +22,7 @@ def main(argv: list[str]) -> int:
         "--extend", type=shared.path, metavar="MODEL", help="add to what this model has learned"
     )
     shared.add_recording_options(parser)
-    shared.add_settings_options(parser)
+    shared.add_settings_options(parser, only=_SETTINGS)
     options = parser.parse_intermixed_args(argv)
     quiet_opencv()
     shared.expand_episodes(options)
@@ -49,12 +51,14 @@ def _learn(options: argparse.Namespace, output: Path, console: Console) -> None:
     for path in inputs.to_learn:
         with open_recording(path, choice, options.fps) as recording:
             console.start_bar(path.name, recording.frames)
-            learner.start_recording()
+            learner.start_recording(str(path), recording.topics, inputs.has_marks(path))
             frames = 0
             for shot, arrival in inputs.normal_shots(path, recording.shots(learner)):
                 shot.show_to(learner, arrival)
                 console.advance()
                 frames += 1
+                for note in learner.take_notes():
+                    console.say(f"note: {path}: {note}")
             console.say(f"{path}: {frames} frames; {recording.sources}")
             for note in recording.notes:
                 console.say(f"note: {note}")
@@ -62,7 +66,7 @@ def _learn(options: argparse.Namespace, output: Path, console: Console) -> None:
                 console.say(f"warning: the recording is partial: {'; '.join(recording.problems)}")
     console.end_bar()
     model = learner.finish()
-    for line in model.summary():
+    for line in (*learner.report, *model.summary()):
         console.say(line)
     inputs.test(model, learner.settings, choice)
     model.save(output)

@@ -4,7 +4,7 @@ import argparse
 import math
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -51,11 +51,13 @@ def add_recording_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--fps", type=rate, default=30.0, help="an image folder's frames a second (30)")
 
 
-def add_settings_options(parser: argparse.ArgumentParser) -> None:
-    """One option for each of the monitor's settings. `settings_from` gives them back."""
+def add_settings_options(parser: argparse.ArgumentParser, only: Container[str] | None = None) -> None:
+    """One option for each of the monitor's settings, or `only` for some. `settings_from` gives them back."""
     group = parser.add_argument_group("settings", "The node's parameters. An option wins over the file.")
     group.add_argument("--params-file", type=path, metavar="YAML", help="the node's parameter file")
     for name, parameter in describe(Settings).items():
+        if only is not None and name not in only:
+            continue
         listed = parameter.kind is tuple
         default = "Repeat it for several." if listed else f"Default {parameter.default}."
         group.add_argument(
@@ -67,7 +69,9 @@ def add_settings_options(parser: argparse.ArgumentParser) -> None:
 
 
 def settings_from(options: argparse.Namespace) -> Settings:
-    given = {name: value for name in describe(Settings) if (value := getattr(options, name)) is not None}
+    given = {
+        name: value for name in describe(Settings) if (value := getattr(options, name, None)) is not None
+    }
     return from_values(Settings, _file_values(options, warn=True) | given, describe(NodeSettings))
 
 

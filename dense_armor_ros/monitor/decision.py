@@ -30,6 +30,18 @@ _WAIVED = (
 )  # of the whole picture, so no one accepted picture explains them
 
 
+class FrameContext(NamedTuple):
+    """What is known of a frame beside its scores."""
+
+    missing: str = ""  # the cause of blindness, if an input has stopped
+    label: str = ""  # the taught class that explains all of the intrusion
+    changed_at: float = math.inf  # when a frame that was held back first showed what this one does
+    joints_pending: bool = False  # the recorder has yet to find the joints' topic
+
+
+_USUAL = FrameContext()
+
+
 class Ruling(NamedTuple):
     """The decision on one frame."""
 
@@ -60,12 +72,10 @@ class Decision:
         self._scores: Sequence[Score] = ()
 
     def update(
-        self, t: float, scores: Sequence[Score], settings: Settings, missing: str = "", label: str = ""
+        self, t: float, scores: Sequence[Score], settings: Settings, context: FrameContext = _USUAL
     ) -> Ruling:
-        """Decide on a frame, whose `scores` are in order of precedence.
-
-        `missing` is the cause of blindness if an input has stopped. `label` explains all of the intrusion.
-        """
+        """Decide on a frame, whose `scores` are in order of precedence."""
+        missing = context.missing
         elapsed = t - self._t
         stopped = elapsed > max(settings.input_timeout, _GAP_INTERVALS * self._interval) or math.isinf(
             elapsed
@@ -76,16 +86,17 @@ class Decision:
             if name == _JOINTS and not self._camera_sound(t):
                 self._causes[name].forget()
             # While images had stopped nothing bore an alarm out, so that time counts towards its release.
-            self._causes[name].update(t, own, settings, calm_since=self._t if stopped else t)
+            self._causes[name].update(t, own, settings, self._t if stopped else t, context.changed_at)
         self._t, self._interval = t, elapsed
 
-        muted = label in settings.mute and self._causes[MUTABLE].on
+        muted = context.label in settings.mute and self._causes[MUTABLE].on
         raised = [
             name for name, cause in self._causes.items() if cause.on and not (muted and name == MUTABLE)
         ]
         causes = self._ordered(t, raised)
         out = self._checks_out(
-            0.0 if stopped else elapsed, excused=bool(missing) or not self._camera_sound(t)
+            0.0 if stopped else elapsed,
+            excused=bool(missing) or context.joints_pending or not self._camera_sound(t),
         )
         state: State = "alarm" if causes else "watching"
         if missing or (out and not causes):
@@ -178,7 +189,9 @@ class _Cause:
     def exceeds(self, score: Score) -> bool:
         return score.value > max(CALM if self.on else 1.0, self._waived)
 
-    def update(self, t: float, scores: Sequence[Score], settings: Settings, calm_since: float) -> None:
+    def update(
+        self, t: float, scores: Sequence[Score], settings: Settings, calm_since: float, high_since: float
+    ) -> None:
         elapsed, self._t = t - self._t, t
         self._peak = max((score.value for score in scores if not score.reason), default=0.0)
         if self._waived and self._waiver.update(t, self._peak < CALM, _WAIVER_ENDS_S, 0.0):
@@ -195,7 +208,7 @@ class _Cause:
             self.channel, self.detail = over.channel, over.detail or (self.detail if self.high else "")
             self._level = max(self._level, min(self._peak, _FADE_FROM))
         self.high = bool(over) or self._level > CALM
-        since = t if self.high else calm_since
+        since = high_since if self.high else calm_since
         self._switch.update(t, self.high, settings.trigger_seconds, settings.release_seconds, since)
 
     def forget(self) -> None:

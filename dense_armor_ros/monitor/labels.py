@@ -43,6 +43,9 @@ _MAX_STRAY = 1.2  # units by which a frame may lie outside all that its class ha
 _FRAMES_PER_EVENT = 40
 _MAX_FRAMES = 4000
 _SPECK = 0.002  # of the picture
+_COLOUR = [index for index, name in enumerate(_UNITS) if name in ("lightness", "green_red", "blue_yellow")]
+_MAX_COLOUR_STRAY = 2.0  # units; one part of a thing differs more from its class than the whole does
+_LEAST_PART = 0.003  # of the picture
 _SLOW = 0.05  # picture widths a second
 
 
@@ -163,6 +166,21 @@ class EventLabeller:
         stray = np.linalg.norm((recent - np.clip(recent, low, high)) / _UNIT, axis=1)
         votes = np.bincount(choice[sure & (stray <= _MAX_STRAY)], minlength=len(self.classes))
         return self.classes[votes.argmax()] if votes.max() >= _SURE_SHARE * len(recent) else ""
+
+    def explains(self, label: str, verdict: Verdict) -> bool:
+        """Whether each separate region of the mask has a colour that this class has shown."""
+        if verdict.mask is None or verdict.seen is None:
+            return True
+        region = verdict.mask > 0
+        count, parts = cv2.connectedComponents(cv2.dilate(region.view(np.uint8), np.ones((3, 3), np.uint8)))
+        low, high = self.ranges[self.classes.index(label)][:, _COLOUR]
+        for number in range(1, count if count > 2 else 0):
+            part = region & (parts == number)
+            if part.mean() >= _LEAST_PART and (found := _colour(verdict.seen, None, part)):
+                colour = np.array([found[list(_UNITS)[index]] for index in _COLOUR])
+                if np.linalg.norm((colour - colour.clip(low, high)) / _UNIT[_COLOUR]) > _MAX_COLOUR_STRAY:
+                    return False
+        return True
 
     def label_whole(self, vectors: np.ndarray) -> str:
         """The label that a finished event carried for most of its length."""

@@ -104,6 +104,10 @@ class Monitor(JointInput):
             return self._last
         return None
 
+    def await_joints(self, pending: bool) -> None:
+        """For replay: while a recorder has yet to find a joint topic, missing joints are not `blind`."""
+        self._inputs.joints_pending = pending
+
     def accept(self) -> str:
         """Take the present scene as normal, and say what that changed.
 
@@ -134,9 +138,9 @@ class Monitor(JointInput):
         self._last = Verdict(0.0, "watching" if model else "learning")  # an unreadable frame keeps its state
 
     def _step(self, frame: InputFrame) -> Verdict:
-        self._last = Verdict(0.0, "blind", cause="no_images")  # stands if the frame is refused
-        verdict = self._last = self._mode.process(frame)
+        before, self._last = self._last, Verdict(0.0, "blind", cause="no_images")  # if the frame is refused
+        verdict = self._last = self._mode.process(frame) or before.unjudged()
         if isinstance(self._mode, OnlineLearning) and (model := self._mode.result()):
+            self._notes += [*self._mode.warnings, *model.summary()]
             self._start(model)
-            self._notes += model.summary()
         return verdict

@@ -2,23 +2,49 @@
 
 from collections import deque
 
+import cv2
 import numpy as np
 
 from dense_armor_ros.monitor.labels import RECENT_FRAMES, EventLabeller, describe
 from dense_armor_ros.monitor.verdict import Verdict
 
+_DOUBTFUL_FRAMES = 3  # in a row that show something else too, after which the label is withdrawn
+_WAKE_S = 0.4  # for which the flow still shows where a thing has been
+_REACH = np.ones((9, 9), np.uint8)  # how far a thing's flow reaches beyond its last mask
+
 
 class EventNamer:
-    """Gives the taught class of one running event."""
+    """Gives the taught class of one running event, as long as that class explains all of it."""
 
     def __init__(self, labeller: EventLabeller | None) -> None:
         self._labeller = labeller
-        self._frames: deque[np.ndarray] = deque(maxlen=4 * RECENT_FRAMES)
+        self._frames: deque[np.ndarray] = deque(maxlen=RECENT_FRAMES)
+        self._label, self._doubts = "", 0
 
-    def update(self, verdict: Verdict | None) -> str:
-        """Take the event's next frame, or None between events. Empty while the class is not sure."""
-        if verdict is None or self._labeller is None:
+    def update(self, verdict: Verdict | None, running: bool = False) -> str:
+        """Take a frame that shows the event, or None. It is forgotten then, unless it is still `running`."""
+        if verdict and self._labeller and np.isfinite(vector := describe(verdict)).all():
+            self._frames.append(vector)
+            self._label = self._labeller.label(self._frames)
+            doubtful = self._label and not self._labeller.explains(self._label, verdict)
+            self._doubts = self._doubts + 1 if doubtful else 0
+        elif not (verdict or running):
             self._frames.clear()
-            return ""
-        self._frames.append(describe(verdict))
-        return self._labeller.label(self._frames)
+            self._label, self._doubts = "", 0
+        return self._label if self._doubts < _DOUBTFUL_FRAMES else ""
+
+
+class MutedArea:
+    """The pixels whose motion is that of a muted intruder."""
+
+    def __init__(self) -> None:
+        self._until: np.ndarray | None = None
+
+    def add(self, t: float, mask: np.ndarray) -> None:
+        earlier = -np.inf if self._until is None else self._until
+        self._until = np.where(cv2.dilate(mask, _REACH), t + _WAKE_S, earlier)
+
+    def at(self, t: float) -> np.ndarray | None:
+        if self._until is not None and self._until.max() < t:
+            self._until = None
+        return None if self._until is None else self._until >= t

@@ -8,19 +8,24 @@ import numpy as np
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.monitor.channels.moved import displacement
-from dense_armor_ros.monitor.decision import MUTABLE, Decision, Ruling
+from dense_armor_ros.monitor.decision import MUTABLE, Decision, FrameContext, Ruling
 from dense_armor_ros.monitor.inputs.preprocessor import realigned
 from dense_armor_ros.monitor.inputs.synchronizer import InputFrame, InputSynchronizer
+from dense_armor_ros.monitor.inputs.transients import ExposureRamp, JumpFilter
 from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.model.observation import Evidence, ObservationModel
 from dense_armor_ros.monitor.model.observer import Observer
 from dense_armor_ros.monitor.model.pose_memory import SIZE
-from dense_armor_ros.monitor.naming import EventNamer
+from dense_armor_ros.monitor.naming import EventNamer, MutedArea
 from dense_armor_ros.monitor.scoring import Score, Scorer, joined
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.monitor.verdict import Verdict
 
 _MOST_ACCEPTED = 8  # pictures; a later one shows the earlier things too, if they are still there
+
+
+def _observation(model: Model, settings: Settings) -> ObservationModel:
+    return ObservationModel(model.keyframes, model.mount, model.watched_by(settings), model.accepted)
 
 
 class Stages:
@@ -29,44 +34,61 @@ class Stages:
     def __init__(self, model: Model, inputs: InputSynchronizer, settings: Settings) -> None:
         self.model, self._inputs, self._settings = model, inputs, settings
         self._observer, self._scorer, self._decision = (
-            Observer(self._observation()),
+            Observer(_observation(model, settings)),
             Scorer(model),
             Decision(),
         )
         self._intruder, self._event = EventNamer(model.labeller), EventNamer(model.labeller)
         self._evidence: Evidence | None = None
-        self._muted: np.ndarray | None = None  # the pixels of a muted intruder in the last frame
+        self._ramp, self._jumps = ExposureRamp(model.keyframes["picture"]), JumpFilter()
+        self._restarted = False  # since the last frame that was judged
+        self._muted, self._intruding = MutedArea(), False
         self._calm: Verdict | None = None  # the last verdict, if it gave no reason to look closer
         self._started_at = math.inf
         self._check_mute()
 
     def configure(self, settings: Settings) -> None:
-        before, self._settings = self._settings, settings
-        if (settings.watch, settings.ignore) != (before.watch, before.ignore):
-            self._observer.observation = self._observation()
+        if (settings.watch, settings.ignore) != (self._settings.watch, self._settings.ignore):
+            self._observer.observation = _observation(self.model, settings)
+        self._settings = settings
         self._check_mute()
 
-    def process(self, frame: InputFrame) -> Verdict:
-        model, inputs, settings = self.model, self._inputs, self._settings
-        picture = realigned(model.camera.picture(frame.image, frame.depth), model.realign)
-        if self._calm and inputs.adds_nothing(picture, frame.when):
+    def process(self, frame: InputFrame) -> Verdict | None:
+        """None for a frame that is held back."""
+        picture = realigned(self.model.camera.picture(frame.image, frame.depth), self.model.realign)
+        if self._calm and self._inputs.adds_nothing(picture, frame.when):
             return self._calm
-        if frame.when.restarted:
+        self._started_at = min(self._started_at, frame.arrival)
+        self._restarted |= frame.when.restarted
+        frame = frame._replace(when=frame.when._replace(restarted=self._restarted))
+        debounced = self._settings.trigger_seconds > 0
+        if self._ramp.holds(picture, frame.when) or (debounced and self._jumps.holds(picture, frame.when)):
+            self._calm = None
+            return None
+        if self._restarted:
+            self._restarted = False
             for stage in (self._observer, self._scorer, self._decision):
                 stage.restart()
-        self._started_at = min(self._started_at, frame.arrival)
-        joints = inputs.joint_status(model.joint_names, frame, self._started_at, settings.input_timeout)
+        return self._judge(frame, picture, self._jumps.changed_at if debounced else math.inf)
+
+    def _judge(self, frame: InputFrame, picture: np.ndarray, changed_at: float) -> Verdict:
+        model, inputs, settings = self.model, self._inputs, self._settings
+        timeout = math.inf if inputs.joints_pending else settings.input_timeout
+        joints = inputs.joint_status(model.joint_names, frame, self._started_at, timeout)
         sample = inputs.sample(picture, frame.when, model.joint_names if joints.heard else ())
         if not model.camera.resolves(frame.image):
             sample = sample._replace(measurements=sample.measurements._replace(sharpness=math.nan))
 
-        evidence = self._evidence = self._observer.observe(sample, joints.period, self._muted)
+        evidence = self._evidence = self._observer.observe(sample, joints.period, self._muted.at(sample.t))
         scores, masks = self._scorer.score(evidence, settings.sensitivity)
         shown = self._shown(evidence, joints.heard)
-        label = self._intruder.update(self._intrusion(shown, scores, masks))
-        ruling = self._decision.update(sample.t, scores, settings, "no_joints" if joints.lost else "", label)
+        label = self._intruder.update(self._intrusion(shown, scores, masks), self._intruding)
+        context = FrameContext("no_joints" if joints.lost else "", label, changed_at, inputs.joints_pending)
+        ruling = self._decision.update(sample.t, scores, settings, context)
 
-        self._muted = masks[MUTABLE] > 0 if label in settings.mute else None
+        self._intruding = ruling.muted or MUTABLE in ruling.causes
+        if label in settings.mute and MUTABLE in masks:
+            self._muted.add(sample.t, masks[MUTABLE])
         if ruling.camera_sound:
             self._observer.follow_lag(sample, evidence)
         if ruling.calm:
@@ -93,15 +115,9 @@ class Stages:
         if "joint_mismatch" in causes:
             said.append("cleared joint_mismatch, which returns if joints and picture still disagree")
         if said:
-            self._observer.observation, self._calm = self._observation(), None
+            self._observer.observation, self._calm = _observation(self.model, self._settings), None
             self._scorer.restart()
         return "; ".join(said) or "nothing to accept: the scene is normal"
-
-    def _observation(self) -> ObservationModel:
-        model = self.model
-        return ObservationModel(
-            model.keyframes, model.mount, model.watched_by(self._settings), model.accepted
-        )
 
     def _check_mute(self) -> None:
         classes = self.model.labeller.classes if self.model.labeller else ()

@@ -14,6 +14,7 @@ from dense_armor_ros.messages.decoder import ImageSample, MessageDecoder, Sink
 from dense_armor_ros.messages.standard import Header
 from dense_armor_ros.messages.topics import COMPRESSED_IMAGE, TopicChoice
 from dense_armor_ros.messages.video import VideoFrame
+from dense_armor_ros.monitor.training.normal_work import Topics
 from dense_armor_ros.monitor.verdict import Verdict
 from dense_armor_ros.recordings.bags.playout import NO_TIME_NS, play_out
 from dense_armor_ros.recordings.bags.reader import Bag, is_bag, open_bag
@@ -25,7 +26,8 @@ if TYPE_CHECKING:
 
 FOLDER_FPS = 30.0
 _TICK = 0.1  # seconds between checks for silence, as a live node's timer makes them
-_DISCOVERY = 5.0  # seconds in which a recorder that has just started may not yet hear the camera
+_DISCOVERY = 5.0  # seconds in which a recorder that has just started may not yet hear a topic
+_LATE_JOINTS = 1.0  # seconds; joints that start later than this get a note
 _EVEN_TICKS = 600  # later ones in a gap spread out: a clock that jumps by years must not take years
 OTHER_CLOCK_S = 86400.0  # an unread topic's message this far from the rest does not extend the bag
 
@@ -43,6 +45,8 @@ class Recording(ABC):
 
     frames: int | None = None
     late_start = 0.0  # seconds that were recorded before the first image
+    topics = Topics()  # those that are read
+    _joints_pending = False  # whether the recorder may still be looking for a joint topic that it has
 
     def __init__(self) -> None:
         self.notes: list[str] = []
@@ -68,6 +72,7 @@ class Recording(ABC):
     def judge(self, monitor: "Monitor") -> Iterator[Step]:
         """One step for each image, and more while the camera is silent."""
         for shot, arrival in self._checked(monitor):
+            monitor.await_joints(self._joints_pending)
             verdict = monitor.silence(arrival) if shot is None else shot.show_to(monitor, arrival)
             if verdict is not None:
                 yield Step(verdict, shot, arrival)
@@ -87,6 +92,7 @@ class _BagRecording(Recording):
         super().__init__()
         self._bag = bag
         self._choice = choice.resolved(bag.topics)
+        self.topics = Topics(self._choice.image, self._choice.joints, self._choice.odometry)
         self.frames = bag.topics[self._choice.image].messages
         if choice.joint_csv and not self._choice.joints:
             self.notes.append(
@@ -109,6 +115,7 @@ class _BagRecording(Recording):
         # Topics that are not read also tell for how long the camera should have been heard.
         start, end = self._bag.span()
         tick, arrival, seen = None, end, False
+        unheard = set(self._choice.names) - {image}
         for nanoseconds, topic, data in play_out(self._bag, self._choice, self.notes.append):
             arrival = nanoseconds * 1e-9
             if tick is None:
@@ -116,6 +123,12 @@ class _BagRecording(Recording):
                     start if start > NO_TIME_NS * 1e-9 and 0 <= arrival - start < OTHER_CLOCK_S else arrival
                 )
                 tick = start + _DISCOVERY
+            if topic in unheard and arrival - start > _LATE_JOINTS:
+                self.notes.append(
+                    f"{topic} starts after {arrival - start:.1f} s, so its joints are unchecked until then"
+                )
+            unheard.discard(topic)
+            self._joints_pending = bool(unheard) and arrival - start < _DISCOVERY
             if tick <= arrival:
                 tick = yield from _ticks(tick, arrival)
             if topic == image or isinstance(data, VideoFrame):

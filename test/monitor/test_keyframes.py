@@ -29,17 +29,23 @@ def small(monkeypatch):
 def test_it_stays_bounded_and_in_order_and_keeps_a_rare_scene(small, rare_at):
     for t in np.arange(0, 240, 0.1):
         small.add(sample(t, measurements=RARE if rare_at <= t < rare_at + 3 else USUAL), ())
-    kept = small.samples()[1]
+    kept = small.samples(())
     assert 180 <= len(kept) <= 230
     assert (np.diff([each.t for each in kept]) > 0).all()
     assert sum(each.measurements is RARE for each in kept) >= 10
+
+
+def test_marked_frames_stay_whole_however_usual_they_look(small):
+    for t in np.arange(0, 120, 0.1):
+        small.add(sample(t, segment=int(t // 4))._replace(marked=8 <= t < 12), ())
+    assert sum(each.marked for each in small.samples(())) == 40
 
 
 def test_many_joints_leave_room_for_the_rest_of_a_50_mb_model():
     store, names = KeyframeBuffer(), tuple(map(str, range(200)))
     for t in np.arange(0, 60, 0.06):
         store.add(sample(t, np.zeros(200)), names)
-    assert 35e6 < sum(column.nbytes for column in to_columns(store.samples()[1]).values()) < 43e6
+    assert 35e6 < sum(column.nbytes for column in to_columns(store.samples(names)).values()) < 43e6
 
 
 def test_joints_that_come_and_go_cost_a_bounded_search(small, monkeypatch):
@@ -50,16 +56,15 @@ def test_joints_that_come_and_go_cost_a_bounded_search(small, monkeypatch):
         names = ("arm", "gripper")[: 1 + step % 2]
         small.add(sample(step / 10, np.zeros(len(names))), names)
     assert len(searches) <= 20
-    assert 200 <= len(small.samples()[1]) <= 202
+    assert 200 <= len(small.samples(())) <= 202
 
 
-def test_the_joints_heard_for_most_of_the_time_are_kept_by_name():
+def test_the_joints_asked_for_are_given_by_name():
     store = KeyframeBuffer()
     for step in range(100):
         names = ("b",) if step < 10 else ("c", "b", "a") if step < 30 else ("b", "a")
         store.add(sample(step / 10, [ord(name) for name in names]), names)
-    names, kept = store.samples()
-    assert names == ("a", "b")
+    kept = store.samples(("a", "b"))
     assert [each.pose.tolist() for each in kept] == [[ord("a"), ord("b")]] * 90
 
 
@@ -67,4 +72,4 @@ def test_a_fast_camera_fills_it_no_faster():
     store = KeyframeBuffer()
     for t in np.arange(0, 6, 0.01):
         store.add(sample(t), ())
-    assert len(store.samples()[1]) == 100
+    assert len(store.samples(())) == 100

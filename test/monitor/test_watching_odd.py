@@ -41,10 +41,12 @@ def model():
     [
         pytest.param(lambda: with_joints(1), id="one joint"),
         pytest.param(lambda: with_joints(200).seen(lambda image, since: np.rot90(image)), id="200, portrait"),
-        pytest.param(lambda: cell().seen(lambda image, since: image[:2, :3, :2]), id="2 channels, 6 pixels"),
         pytest.param(
-            lambda: replace(cell(), joints=lambda t: np.zeros(9)).seen(lambda image, since: image | 255),
-            id="white and still",
+            lambda: cell().seen(lambda image, since: image[::70, ::60, :2]), id="2 channels, 6 pixels"
+        ),
+        pytest.param(
+            lambda: replace(cell(), joints=lambda t: np.zeros(9)).seen(lambda image, since: image | 224),
+            id="pale and still",
         ),
     ],
 )
@@ -55,13 +57,12 @@ def test_the_least_learning_gives_a_model_that_opens_and_judges(scene, tmp_path)
     verdicts = watch(monitor, scene, 0.7).between()
     monitor.settings = FEW_PIXELS
     verdicts += watch(monitor, scene, 0.6, start=0.7).between()
-    assert all(math.isfinite(verdict.score) for verdict in verdicts)
+    assert sum(math.isnan(verdict.score) for verdict in verdicts) <= 2  # an abrupt frame is held back
 
 
-def test_learning_from_blank_pictures_is_said(model):
-    black = learn(cell().seen(lambda image, since: image * 0), 1.3)
-    assert "blank" in " ".join(black.summary())
-    assert "blank" not in " ".join(model.summary())
+def test_blank_pictures_teach_nothing():
+    with pytest.raises(InputError, match="blank pictures"):
+        learn(cell().seen(lambda image, since: image * 0), 1.3)
 
 
 def test_a_depth_camera_without_any_reading_teaches_nothing():
@@ -105,6 +106,9 @@ class Sure:
 
     def label(self, vectors):
         return "operator"
+
+    def explains(self, label, verdict):
+        return True
 
 
 def muting(model):

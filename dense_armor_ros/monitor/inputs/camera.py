@@ -13,11 +13,12 @@ from dense_armor_ros.vision.shrink import half
 _ASPECT_TOLERANCE = 0.03
 _FARTHEST = 1e9  # some drivers mark a missing depth with the largest float
 _MOST_LEVEL = 1e30  # within float32
+_LINEAR_FROM = 1.4  # shrinking by this factor or more, linear interpolation is as sharp as halving
 
 
 @dataclass(frozen=True)
 class Camera:
-    """What the first frame of learning fixed."""
+    """What the first frames of learning fixed."""
 
     width: int
     height: int
@@ -66,15 +67,27 @@ class Camera:
             small = to_dtype((_levels(image, depth) - self.black) / (self.white - self.black), np.uint8)
         return to_rgb(small if self.colour else to_gray(small))
 
+    def clipped_share(self, image: np.ndarray, depth: bool) -> float:
+        """The share of the pixels that lie outside a range which was measured, and may so be too narrow."""
+        if (self.black, self.white) == (0, 1) or depth != self.depth:
+            return 0.0
+        levels = _levels(image, depth)
+        return float(np.mean((levels < self.black) | (levels > self.white)))
+
     def resolves(self, image: np.ndarray) -> bool:
         """Whether the image is large enough to be as sharp as those of learning."""
         return image.shape[1] >= min(self.width, LEAST_SIZE[0])
 
 
-def _shrunk(image: np.ndarray) -> np.ndarray:
+def _shrunk(image: np.ndarray, sharp: bool = True) -> np.ndarray:
     while image.shape[1] >= 2 * LEAST_SIZE[0] and image.shape[0] >= 2 * LEAST_SIZE[1]:
         image = half(image)
-    return resize(image, LEAST_SIZE)
+    factors = image.shape[1] / LEAST_SIZE[0], image.shape[0] / LEAST_SIZE[1]
+    if not (sharp and min(factors) >= 1 and 1 < max(factors) <= 2):
+        return resize(image, LEAST_SIZE)
+    # Averaging areas of under two pixels blurs, so that sharpness would depend on the camera's resolution.
+    method = cv2.INTER_CUBIC if sum(factors) / 2 < _LINEAR_FROM else cv2.INTER_LINEAR
+    return cv2.resize(image, LEAST_SIZE, interpolation=method)
 
 
 def _levels(image: np.ndarray, depth: bool) -> np.ndarray:
@@ -82,7 +95,8 @@ def _levels(image: np.ndarray, depth: bool) -> np.ndarray:
     if not depth:
         return to_dtype(_shrunk(image), np.float32)
     valid = (image > 0) & (image < _FARTHEST)
-    total, share = _shrunk(np.where(valid, image, np.float32(0))), _shrunk(valid.astype(np.float32))
+    parts = np.where(valid, image, np.float32(0)), valid.astype(np.float32)
+    total, share = (_shrunk(part, sharp=False) for part in parts)
     # Holes flicker from frame to frame, so they take the depth of their surroundings.
     total, share = (part + 1e-3 * cv2.blur(part, (15, 15)) for part in (total, share))
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -16,6 +16,7 @@ class Sample(NamedTuple):
     measurements: FrameMeasurements
     pose: np.ndarray  # the joints as the frame arrived; empty without joints
     joint_window: np.ndarray  # float32 (len(AGES), joints): the joints before then, less `pose`
+    marked: bool = False  # the user called it normal after it alarmed: it teaches, but sets no threshold
 
 
 _OWN = tuple(name for name in Sample._fields if name != "measurements")

@@ -42,6 +42,7 @@ class JointStatus(NamedTuple):
 class InputSynchronizer:
     def __init__(self) -> None:
         self.timeline = Timeline()
+        self.joints_pending = False  # see `Monitor.await_joints`
         self.preprocessor = FramePreprocessor()
         self._segment, self._restart_unseen = 0, False
         self._seen_at, self._last_change = -np.inf, 0.0

@@ -10,7 +10,7 @@ import numpy as np
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.files.npz import load_versioned, save_arrays
 from dense_armor_ros.files.records import from_arrays, to_arrays
-from dense_armor_ros.monitor.channels import CHANNELS
+from dense_armor_ros.monitor.channels import CHANNEL_NAMES, CHANNELS
 from dense_armor_ros.monitor.channels.base import Channel
 from dense_armor_ros.monitor.inputs.preprocessor import realigned
 from dense_armor_ros.monitor.inputs.regions import watched_area
@@ -24,7 +24,7 @@ from dense_armor_ros.monitor.training.normal_work import NormalWork
 
 FORMAT_VERSION = 2
 _KIND = "monitor model"
-_ENOUGH_S = 30.0
+ENOUGH_S = 30.0
 _LEAST_EXPLAINED = 0.2
 _MAY_BE_INFINITE = (".tolerances", ".usual_pose_distance", ".usual_look_distance")
 
@@ -42,7 +42,10 @@ class Model(NormalWork):
         given = bool(settings.watch or settings.ignore)
         seen = watched_area(settings.watch, settings.ignore, SIZE).view(np.uint8)
         watched = realigned(seen, self.realign, cv2.BORDER_CONSTANT).view(bool)
-        return watched if given else watched & self.watched
+        watched = watched if given else watched & self.watched
+        if not watched.any():
+            raise InputError("the regions to watch lie outside the view that the model learned: change them")
+        return watched
 
     def summary(self) -> list[str]:
         """What learning found, in lines for the user."""
@@ -70,11 +73,7 @@ class Model(NormalWork):
                 "warning: the joints explain next to nothing of the picture, so jams may go unnoticed. "
                 "Check that the robot moves in view, and that these are its joints."
             )
-        if not np.ptp(self.keyframes["picture"], axis=(1, 2)).any():
-            lines.append(
-                "warning: every picture was blank. Check the lens cap, the light and the image topic."
-            )
-        if self.seconds < _ENOUGH_S:
+        if self.seconds < ENOUGH_S:
             lines.append(
                 f"warning: {self.seconds:.0f} s is too little to know what is normal, so expect misses and "
                 "false alarms. Record a few minutes, with several cycles of the work."
@@ -93,6 +92,12 @@ class Model(NormalWork):
         A file of format 1 is fitted anew, which takes as long as the end of learning.
         """
         version, arrays = load_versioned(path, _KIND, FORMAT_VERSION)
+        names = np.ravel(arrays.get("model.channel_names", ())).tolist()
+        if unknown := [str(name) for name in names if name not in CHANNEL_NAMES]:
+            raise InputError(
+                f"{path} has the channel {unknown[0][:40]!r}, which this release lacks. "
+                "Upgrade dense_armor_ros, or learn the model anew."
+            )
         try:
             for name, array in arrays.items():
                 _check_numbers(name, array)
@@ -112,8 +117,6 @@ class Model(NormalWork):
     def _from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Model":
         kinds, hints = {kind.name: kind for kind in CHANNELS}, get_type_hints(cls)
         names = [str(name) for name in arrays["model.channel_names"]]
-        if unknown := [name for name in names if name not in kinds]:
-            raise ValueError(f"this release has no channel {unknown[0]!r}")
         plain = [field.name for field in fields(cls) if field.name not in ("channels", "thresholds")]
         return cls(
             channels={name: from_arrays(kinds[name], arrays, f"model.channels.{name}") for name in names},

@@ -22,7 +22,8 @@ def read_format_1(arrays: Mapping[str, np.ndarray]) -> NormalWork:
     return NormalWork(
         camera=from_arrays(Camera, arrays, "model.camera"),
         joint_names=tuple(map(str, arrays.get("model.rig.joints.names", ()))),
-        keyframes={name: array(f"samples.{old}") for name, old in _COLUMNS.items()},
+        keyframes={name: array(f"samples.{old}") for name, old in _COLUMNS.items()}
+        | {"marked": np.zeros(len(array("samples.t")), bool)},
         seconds=from_arrays(float, arrays, "model.seconds"),
         accepted=array("channels.intrusion.accepted"),
         realign=array("realign"),

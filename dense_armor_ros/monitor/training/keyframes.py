@@ -62,13 +62,7 @@ class KeyframeBuffer:
             if clip:
                 clip.close()
             size = sum(
-                a.nbytes
-                for a in (
-                    sample.measurements.picture,
-                    sample.measurements.flow,
-                    sample.pose,
-                    sample.joint_window,
-                )
+                np.asarray(part).nbytes for part in (*sample.measurements, sample.pose, sample.joint_window)
             )
             while self._count > min(CAPACITY, _MOST_BYTES // size):
                 self._make_room()
@@ -76,13 +70,11 @@ class KeyframeBuffer:
         self._clips[-1].samples.append(sample)
         self._count += 1
 
-    def samples(self) -> tuple[tuple[str, ...], list[Sample]]:
-        """The joints that were heard for most of the time, and the samples that have them all."""
-        heard: dict[str, int] = {}
-        for clip in self._clips:
-            for name in clip.names:
-                heard[name] = heard.get(name, 0) + len(clip.samples)
-        names = tuple(sorted(name for name, count in heard.items() if count > self._count / 2))
+    def __len__(self) -> int:
+        return self._count
+
+    def samples(self, names: tuple[str, ...]) -> list[Sample]:
+        """Those that have all of these joints, with only these."""
         samples = []
         for clip in self._clips:
             if set(names) <= set(clip.names):
@@ -91,13 +83,14 @@ class KeyframeBuffer:
                     s._replace(pose=s.pose[columns], joint_window=s.joint_window[:, columns])
                     for s in clip.samples
                 ]
-        return names, samples
+        return samples
 
     def _make_room(self) -> None:
-        """Thin the clip that is most like others; once all are thin, drop it."""
-        candidates = [row for row, clip in enumerate(self._clips) if not clip.thinned] or list(
-            range(len(self._clips))
-        )
+        """Thin the clip most like others; once all are thin, drop it. Marked ones get half the room."""
+        rows = [row for row, clip in enumerate(self._clips) if not clip.samples[0].marked]
+        if 2 * sum(len(self._clips[row].samples) for row in rows) < self._count:
+            rows = list(range(len(self._clips)))
+        candidates = [row for row in rows if not self._clips[row].thinned] or rows
         if len(candidates) > (most := _MOST_PAIRS // len(self._clips)):
             candidates = self._rng.choice(candidates, most, replace=False).tolist()
         marks = np.array([clip.marks for clip in self._clips])

@@ -2,11 +2,11 @@
 
 from concurrent.futures import Executor, Future
 
-from dense_armor_ros.monitor.inputs.synchronizer import InputFrame, InputSynchronizer
+from dense_armor_ros.monitor.inputs.synchronizer import InputFrame, InputSynchronizer, OtherJoints
 from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.monitor.training.fit import train
-from dense_armor_ros.monitor.training.learner import Learner
+from dense_armor_ros.monitor.training.learner import DUPLICATE, Learner
 from dense_armor_ros.monitor.verdict import Verdict
 
 _RETRY_S = 10.0  # of further learning after a fit has failed
@@ -25,6 +25,11 @@ class OnlineLearning:
     def fitting(self) -> bool:
         return self._fit is not None
 
+    @property
+    def warnings(self) -> list[str]:
+        """Of what was left out of the last fit."""
+        return [line for line in self._learner.report if line.startswith("warning")]
+
     def configure(self, settings: Settings) -> None:
         self._learner.settings = settings
 
@@ -34,6 +39,8 @@ class OnlineLearning:
 
     def process(self, frame: InputFrame) -> Verdict:
         sample = self._learner.learn_from(self._inputs, frame)
+        if self._learner.joint_trouble:
+            raise OtherJoints(self._learner.joint_trouble)
         seen = sample.measurements.picture if sample else None
         return Verdict(0.0, "learning", seen=seen, flow=self._inputs.preprocessor.last_flow)
 
@@ -41,12 +48,11 @@ class OnlineLearning:
         """The model, once it is fitted. A fit that fails raises its error here, and is tried again later."""
         learner = self._learner
         if self._fit is None:
-            if (
-                learner.seconds < max(learner.settings.learn_seconds, self._retry_at)
-                or not learner.has_enough
-            ):
+            # A short recording that plays in a loop has shown all that it has.
+            seconds = learner.seconds + learner.uses[-1].left_out.get(DUPLICATE, 0.0)
+            if seconds < max(learner.settings.learn_seconds, self._retry_at) or not learner.has_enough:
                 return None
-            self._retry_at = learner.seconds + _RETRY_S
+            self._retry_at = seconds + _RETRY_S
             if self._executor is None:
                 return learner.finish()
             self._fit = self._executor.submit(train, learner.normal_work())
