@@ -12,6 +12,7 @@ from dense_armor_ros.errors import InputError
 from dense_armor_ros.learning.named import Named, numbered
 from dense_armor_ros.sync.clock import LEAP_S
 from dense_armor_ros.sync.joint_set import JointSet
+from dense_armor_ros.sync.joint_stream import JointMessage
 from dense_armor_ros.sync.motion_match import MotionMatch
 from dense_armor_ros.vision.base import FrameTransformer
 from dense_armor_ros.vision.shrink import small_gray
@@ -68,7 +69,7 @@ class FrameJointFusion(FrameTransformer):
             self._restart()
         if not -LEAP_S <= t - self._joints_at <= 2 * LEAP_S:
             self._joints_since = t  # before this the joints seem to stand, which would bias the lag
-        self._joints.add(names, values, (), t, t, "", 1.0)
+        self._joints.add(JointMessage(tuple(names), values, (), t, t))
         self._joints_at, self._read_key = t, None
         return self
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.sync.joint_jumps import LEAST_JUMP, unit_of
-from dense_armor_ros.sync.joint_stream import JointStream
+from dense_armor_ros.sync.joint_stream import JointMessage, JointStream
 
 MAX_JOINTS = 256
 MAX_STREAMS = 64  # beyond this the longest silent one is dropped
@@ -31,27 +31,18 @@ class JointSet:
         self._plans: dict[tuple[str, ...], _Plan] = {}
         self._disagree_since: dict[str, float] = {}
 
-    def add(
-        self,
-        names: Sequence[str],
-        positions: Sequence[float],
-        velocities: Sequence[float],
-        stamp: float,
-        arrival: float,
-        source: str,
-        pace: float,
-    ) -> None:
-        """Take one message. Arrays that are empty, or do not match the names, count as not given."""
-        if not len(names):
+    def add(self, message: JointMessage, pace: float = 1.0) -> None:
+        """Take one message. `pace` is the rate of playback, for messages without stamps."""
+        names, source = message.names, message.source
+        if not names:
             return
-        stream, order = self._routes.get((source, tuple(names))) or self._route(source, tuple(names))
-        if len(positions) != len(names):
-            if len(positions):
-                self._note("a joint message has more or fewer positions than names: those are not used")
-            positions = ()
-        if stream.add(
-            positions, velocities if len(velocities) == len(names) else (), order, stamp, arrival, pace
-        ):
+        stream, order = self._routes.get((source, names)) or self._route(source, names)
+        if len(message.positions) not in (0, len(names)):
+            self._note("a joint message has more or fewer positions than names: those are not used")
+            message = message._replace(positions=())
+        if len(message.velocities) not in (0, len(names)):
+            message = message._replace(velocities=())
+        if stream.add(message, order, pace):
             self._index()
         if stream.clock.unstamped == 3:
             self._note(f"stamps on {source or 'the joints'} are zero or stand still: using arrival times")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,17 @@ from dense_armor_ros.sync.joint_history import LEAST_SPACING_S, JointHistory
 from dense_armor_ros.sync.joint_jumps import LEAST_JUMP, FlipDetector, renumbered
 
 _LARGEST = 1e15  # beyond this a value is garbage, and sums of it would overflow
+
+
+class JointMessage(NamedTuple):
+    """A `JointState`. Positions or velocities that are empty, or do not match the names, count as not given."""
+
+    names: tuple[str, ...]
+    positions: Sequence[float]
+    velocities: Sequence[float]
+    stamp: float
+    arrival: float
+    source: str = ""  # its topic
 
 
 class JointStream:
@@ -32,23 +44,22 @@ class JointStream:
         self._complete = False  # whether the last message had a value for every joint
         self._heard = np.full(len(names), -math.inf)  # kept up only while messages are incomplete
         self._taken_at = -math.inf
+        self._has_positions = self._has_velocities = False  # whether one has ever been other than 0
 
-    def add(
-        self,
-        positions: Sequence[float],
-        velocities: Sequence[float],
-        order: np.ndarray,
-        stamp: float,
-        arrival: float,
-        pace: float,
-    ) -> bool:
+    def add(self, message: JointMessage, order: np.ndarray, pace: float) -> bool:
         """Take a message whose values at `order` are ours. True if it makes a joint known."""
+        _, positions, velocities, stamp, arrival, _ = message
         t = self.clock.place(stamp, arrival, pace)
         if self.clock.leapt:
             self.leap = (t, arrival)
         dt = t - self.history.newest
         if dt < LEAST_SPACING_S and not self.clock.unstamped:
             return False
+        if not self._has_positions:
+            # Drivers without encoders fill the positions with zeros.
+            self._has_positions = any(abs(position) > 0 for position in positions)
+            self._has_velocities |= any(abs(velocity) > 0 for velocity in velocities)
+            positions = () if self._has_velocities and not self._has_positions else positions
         new = self._pick(positions, order)
         news = False
         if not (self._complete and np.abs(new).max() < _LARGEST):

@@ -8,6 +8,7 @@ import numpy as np
 
 from dense_armor_ros.sync.clock import LEAP_S, StreamClock
 from dense_armor_ros.sync.joint_set import JointSet
+from dense_armor_ros.sync.joint_stream import JointMessage
 
 ODOMETRY_JOINTS = ("odom_forward", "odom_sideways", "odom_turn")
 _MAX_NOTES = 100
@@ -22,7 +23,6 @@ class FrameTime(NamedTuple):
     interval: float  # since the previous frame; NaN at a start or restart
     restarted: bool  # a loop, a seek or a long gap: this frame does not follow from the last
     lost: int  # frames missed just before this one
-    skew: float  # the joints' stamp at t, minus this frame's stamp; 0 without both
 
 
 class Timeline:
@@ -36,8 +36,8 @@ class Timeline:
     ...         frame = timeline.place_frame(stamp=now + 10800, arrival=now)
     >>> timeline.positions(("elbow",), frame.t - np.array([0.0, 0.25])).round(3).tolist()
     [[2.0], [1.5]]
-    >>> round(frame.interval, 3), round(frame.skew)
-    (0.1, -10800)
+    >>> round(frame.interval, 3)
+    0.1
     """
 
     def __init__(self) -> None:
@@ -70,7 +70,7 @@ class Timeline:
     ) -> None:
         """Take a JointState from the topic `source`. Velocities count only where positions are missing."""
         pace = 1.0 if self._camera.unstamped else self._camera.pace
-        self._joints.add(names, positions, velocities, stamp, arrival, source, pace)
+        self._joints.add(JointMessage(tuple(names), positions, velocities, stamp, arrival, source), pace)
 
     def add_odometry(
         self, forward: float, sideways: float, turn: float, stamp: float, arrival: float, source: str = ""
@@ -94,7 +94,7 @@ class Timeline:
         for stream in streams:
             stream.offset.update(camera, stream.clock, interval if interval > 0 else 0.0)
         self._joints.review(arrival)
-        return FrameTime(t, math.nan if restarted else interval, restarted, lost, self._skew(t, stamp))
+        return FrameTime(t, math.nan if restarted else interval, restarted, lost)
 
     def positions(self, names: Sequence[str], times: np.ndarray) -> np.ndarray:
         """(len(times), len(names)) positions; NaN for a joint never heard.
@@ -167,9 +167,3 @@ class Timeline:
                 # Until it is heard again, its positions are those of the recording's end.
                 looped |= max(stream.clock.arrival, stream.looped_at) < self._leapt_at
         return looped
-
-    def _skew(self, t: float, stamp: float) -> float:
-        stream = max(self._joints.streams, key=lambda s: len(s.names), default=None)
-        if stream is None or stream.clock.unstamped or self._camera.unstamped:
-            return 0.0
-        return t - stream.offset.seconds - stream.clock.ahead - stamp

@@ -215,3 +215,12 @@ def test_history_agrees_with_numpy_over_the_last_five_seconds(seed):
         history.add(t, row)
     asked = times[-1] - rng.uniform(0, 5, 50)
     assert history.at(asked) == pytest.approx(np.transpose([np.interp(asked, times, v) for v in values.T]))
+
+
+def test_velocities_are_integrated_where_the_positions_are_only_zeros():
+    timeline = Timeline()
+    for step in range(1, 101):
+        timeline.add_joints(("left", "right"), [0.0, 0.0], [2.0 * (step < 90), 0.0], step / 50, step / 50)
+    t = timeline.place_frame(2.0, 2.0).t
+    positions = timeline.positions(("left", "right"), t - np.array([1.5, 0.5, 0.1, 0.0]))
+    assert np.diff(positions, axis=0) == pytest.approx(np.array([[2, 0], [0.58, 0], [0, 0]]), abs=0.01)

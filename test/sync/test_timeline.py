@@ -34,7 +34,7 @@ def feed(messages, timeline=None):
         now, before = timeline.positions(("joints",), frame.t - LATENCY - np.array([0, 0.1]))[:, 0]
         stale = bool(timeline.stale(("joints",), m.arrival, 0.7))
         rows.append((m.t, now - m.t, (now - before) / 0.1, stale, *frame))
-    return np.rec.fromrecords(rows, names="truth,error,speed,stale,t,interval,restarted,lost,skew")
+    return np.rec.fromrecords(rows, names="truth,error,speed,stale,t,interval,restarted,lost")
 
 
 @pytest.mark.parametrize("rig", RIGS)
@@ -99,12 +99,6 @@ def test_sim_time_that_starts_at_zero_is_not_mentioned():
     timeline = Timeline()
     feed(TROUBLES["sim time from zero"](clean()), timeline)
     assert timeline.take_notes() == []
-
-
-@pytest.mark.parametrize("offset", [0.0, 0.4, -10800.0])
-def test_skew_is_the_camera_clocks_offset_and_the_delay(offset):
-    frames = feed(traffic.stepped(clean(), "camera", offset))
-    assert frames.skew[-1] == pytest.approx(LATENCY - offset, abs=0.005)
 
 
 @pytest.mark.parametrize("first", ["joints", "camera"])
