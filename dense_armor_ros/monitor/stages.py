@@ -20,6 +20,7 @@ from dense_armor_ros.monitor.naming import EventNamer, MutedArea
 from dense_armor_ros.monitor.scoring import Score, Scorer, joined
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.monitor.verdict import Verdict
+from dense_armor_ros.sync.turns import TurnAligner
 
 _MOST_ACCEPTED = 8  # pictures; a later one shows the earlier things too, if they are still there
 
@@ -45,6 +46,7 @@ class Stages:
         self._muted, self._intruding = MutedArea(), False
         self._calm: Verdict | None = None  # the last verdict, if it gave no reason to look closer
         self._started_at = math.inf
+        inputs.turns = TurnAligner(model.joint_names, model.keyframes["pose"])
         self._check_mute()
 
     def configure(self, settings: Settings) -> None:
@@ -56,8 +58,11 @@ class Stages:
     def process(self, frame: InputFrame) -> Verdict | None:
         """None for a frame that is held back."""
         picture = realigned(self.model.camera.picture(frame.image, frame.depth), self.model.realign)
-        if self._calm and self._inputs.adds_nothing(picture, frame.when):
+        lit = self._inputs.alternation.skips(picture, frame.when.lost) and not frame.when.restarted
+        if self._calm and (lit or self._inputs.adds_nothing(picture, frame.when)):
             return self._calm
+        if lit:
+            return None
         self._started_at = min(self._started_at, frame.arrival)
         self._restarted |= frame.when.restarted
         frame = frame._replace(when=frame.when._replace(restarted=self._restarted))

@@ -15,7 +15,7 @@ _LARGEST = 1e15  # beyond this a value is garbage, and sums of it would overflow
 
 
 class JointMessage(NamedTuple):
-    """A `JointState`. Positions or velocities that are empty, or do not match the names, count as not given."""
+    """A `JointState`. Arrays that are empty, or do not match the names, count as not given."""
 
     names: tuple[str, ...]
     positions: Sequence[float]

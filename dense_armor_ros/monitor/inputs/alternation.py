@@ -11,6 +11,7 @@ _LEAST_SWING = 0.01  # of the level
 _SWING_OVER_DRIFT = 2.0  # a swing exceeds the change over two frames by this factor
 _SWINGS_TO_SKIP, _SWINGS_TO_NOTE = 3, 10
 _MOST_CREDIT = 12.0  # swings
+_MOST_SKIPPED = 2  # in a row: a node that is behind may get only the lit frames
 _FADE = 0.3  # swings that a frame without one takes off: brisk motion hides them for a while
 _DETAIL_WEIGHT = 2.0  # sparse dots add more detail than brightness
 
@@ -23,7 +24,7 @@ class AlternationFilter:
         self._levels: deque[float] = deque([math.nan] * 3, maxlen=3)
         self._lit = False  # whether it is the turn of a lit frame
         self._credit = 0.0  # the swings that have kept to those turns
-        self._locked = False
+        self._locked, self._skipped = False, 0
 
     def skips(self, picture: np.ndarray, lost: int = 0) -> bool:
         """Give it every frame, as RGB uint8, with the number of frames lost just before it."""
@@ -40,7 +41,9 @@ class AlternationFilter:
         self._locked = self._credit >= (1 if self._locked else _SWINGS_TO_SKIP)
         if self._credit >= _SWINGS_TO_NOTE:
             self._note("every second frame is lit differently, as by a projector: those are left out")
-        return self._locked and self._lit
+        skips = self._locked and self._lit and self._skipped < _MOST_SKIPPED
+        self._skipped = self._skipped + 1 if skips else 0
+        return skips
 
 
 def _level(picture: np.ndarray) -> float:

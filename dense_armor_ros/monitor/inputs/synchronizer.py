@@ -9,10 +9,12 @@ import numpy as np
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.frames.frame import as_image
+from dense_armor_ros.monitor.inputs.alternation import AlternationFilter
 from dense_armor_ros.monitor.inputs.preprocessor import LEAST_SIZE, FramePreprocessor
 from dense_armor_ros.monitor.inputs.sample import Sample
 from dense_armor_ros.sync.joint_window import AGES
 from dense_armor_ros.sync.timeline import FrameTime, Timeline
+from dense_armor_ros.sync.turns import TurnAligner
 
 PERIOD_S = 0.055  # a calm scene is sampled no more often than this
 _FRESH_S = 0.12  # joints that are older than this would pass for a robot that has stopped
@@ -44,6 +46,8 @@ class InputSynchronizer:
         self.timeline = Timeline()
         self.joints_pending = False  # see `Monitor.await_joints`
         self.preprocessor = FramePreprocessor()
+        self.alternation = AlternationFilter(self.timeline.note)
+        self.turns = TurnAligner()  # whoever samples gives it the poses that it knows
         self._segment, self._restart_unseen = 0, False
         self._seen_at, self._last_change = -np.inf, 0.0
         self._picture = np.zeros((*LEAST_SIZE[::-1], 3), np.uint8)
@@ -106,7 +110,7 @@ class InputSynchronizer:
             when.t,
             self._segment,
             measurements,
-            positions[0].copy(),
+            self.turns.aligned(names, positions[0], self.timeline.note),
             (positions - positions[0]).astype(np.float32),
         )
 

@@ -24,6 +24,7 @@ from dense_armor_ros.monitor.training.normal_work import NormalWork, Topics
 from dense_armor_ros.monitor.training.screening import NOISY_GRAIN
 from dense_armor_ros.monitor.training.selection import Selection
 from dense_armor_ros.monitor.training.usage import RecordingUse
+from dense_armor_ros.sync.turns import TurnAligner
 
 LEAST_SAMPLES = 12
 DUPLICATE = "frames that it has learned already"
@@ -49,6 +50,8 @@ class Learner(JointInput):
         self._keyframes, self._duplicates = KeyframeBuffer(), DuplicateFinder()
         self._first_segment = int(base.keyframes["segment"].max()) + 1 if base else 0
         self._heard: set[str] = set()
+        names, poses = (base.joint_names, base.keyframes["pose"]) if base else ((), None)
+        self._turns = TurnAligner(names, poses, grows=True)
         self._frames, self._off_scale_s = 0, 0.0
         if base:
             if self.settings.joints and set(self.settings.joints) != set(base.joint_names):
@@ -108,10 +111,12 @@ class Learner(JointInput):
         self._frames += 1
         when, self._restarted = when._replace(restarted=self._restarted), False
         names = self._joints_at(inputs, frame, interval)
-        if self._last and inputs.adds_nothing(picture, when):
+        lit = inputs.alternation.skips(picture, when.lost) and not when.restarted
+        if self._last and (lit or inputs.adds_nothing(picture, when)):
             return self._last
         if self._jumps.holds(picture, when):
             return self._last
+        inputs.turns = self._turns
         self._last = inputs.sample(picture, when, names)._replace(
             segment=self._segment_number, marked=use.marked
         )
