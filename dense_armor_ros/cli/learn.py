@@ -9,6 +9,7 @@ from dense_armor_ros.cli.main import Parser, quiet_opencv
 from dense_armor_ros.files.atomic import replacing
 
 _SETTINGS = ("joints", "mount", "ignore", "watch")  # the others only matter while watching
+_TEST_SETTINGS = ("sensitivity", "trigger_seconds")  # for the test on events marked real
 
 
 def main(argv: list[str]) -> int:
@@ -22,7 +23,7 @@ def main(argv: list[str]) -> int:
         "--extend", type=shared.path, metavar="MODEL", help="add to what this model has learned"
     )
     shared.add_recording_options(parser)
-    shared.add_settings_options(parser, only=_SETTINGS)
+    shared.add_settings_options(parser, only=_SETTINGS + _TEST_SETTINGS)
     options = parser.parse_intermixed_args(argv)
     quiet_opencv()
     shared.expand_episodes(options)

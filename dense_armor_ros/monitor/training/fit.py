@@ -117,7 +117,9 @@ def _held_out_readings(kind: type[Channel], training: TrainingSet) -> np.ndarray
 
 
 def _threshold(kind: type[Channel], training: TrainingSet) -> float:
-    readings, clock = _held_out_readings(kind, training), training.clock
+    # Marked frames were chosen for their high scores, so they would dull the channel.
+    fair = ~training.keyframes["marked"] | training.keyframes["marked"].all()
+    readings, clock = _held_out_readings(kind, training)[fair], training.clock[fair]
     sustained = np.minimum(readings[1:], readings[:-1])  # one frame raises no alarm
     stretches = np.unique(clock[1:] // _STRETCH_S, return_index=True)[1]
     # Not the very highest: one odd moment in learning must not dull a channel for good.

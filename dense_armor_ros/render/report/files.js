@@ -1,6 +1,7 @@
 // Saves the marks as the events CSV and the regions as a ROS parameter file, and says how to use them.
 const fileStem = data.title.replace(/[^\p{L}\p{N}_-]+/gu, "_").replace(/^-/, "_");
 const MARKS_FILE = `${fileStem}.marks.csv`, REGIONS_FILE = `${fileStem}.regions.yaml`;
+const DECIDING_SETTINGS = ["sensitivity", "trigger_seconds", "watch", "ignore"];  // of whether an event is caught
 
 const csvCell = (text) => `"${text.replace(/^(?=[=+\-@'])/, "'").replaceAll('"', '""')}"`;  // and no formula
 const shellWord = (text) => (/^[\p{L}\p{N}_@%+=:,./-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
@@ -37,7 +38,8 @@ function download(name, text) {
 function nextCommands(anyNormal, anyRegions) {
   const { model, settings, changed, input_options } = data.setup;
   const asOptions = (name) => [settings[name]].flat().map((value) => `--${name.replaceAll("_", "-")}=${value}`);
-  const shared = [...input_options, ...(anyRegions ? ["--params-file", REGIONS_FILE] : changed.flatMap(asOptions))];
+  const options = changed.filter((name) => DECIDING_SETTINGS.includes(name)).flatMap(asOptions);
+  const shared = [...input_options, ...(anyRegions ? ["--params-file", REGIONS_FILE] : options)];
   const old = model ?? "MODEL.npz", anyClasses = classNames().length > 0;
   const fresh = anyNormal || anyClasses ? old.replace(/(\.npz)?$/, "-2.npz") : old;
   return [
