@@ -20,6 +20,7 @@ from dense_armor_ros.recordings.image_series import one_camera, stamps_in_names
 from dense_armor_ros.recordings.joint_table import JointTable, read_joint_table, table_path
 
 _SLACK_S, _SLACK_SHARE = 1.0, 0.1  # by this much a table and its pictures may differ in length
+_MOST_OVERRUN = 10.0  # a table that is more times as long as its video has another unit
 _SLOWEST_PERIOD_S = 2.0  # rows further apart are likelier in milliseconds
 _UNIT_ADVICE = "If its time is not in seconds, name the column t_ms, t_us or t_ns"
 
@@ -94,6 +95,8 @@ def _join(footage: Footage, table: JointTable, name: str, fps: float, files: lis
     if stamps is not None:
         origin, duration, frames = stamps[0], stamps[-1] - stamps[0], footage.frames
         footage.frames = lambda: _restamped(frames(), stamps - origin)
+    elif not files and times[0] <= _SLACK_S and duration + slack < span < _MOST_OVERRUN * duration:
+        footage.notes.append(f"{name} is longer than the video: its time 0 is taken as the first frame")
     elif span > duration + slack or (span < duration - slack and (files or span < 0.1 * duration)):
         advice = "Set --fps" if files else "Cut both to the same stretch"
         raise InputError(

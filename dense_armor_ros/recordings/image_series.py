@@ -71,7 +71,7 @@ def _series(files: list[Path]) -> dict[str, list[Path]]:
     for pattern, members in alike.items():
         # The number after "cam" tells cameras apart, where the others count frames or sessions.
         for file in members if len(members) >= _LEAST_FILES else ():
-            named = re.search(r"(cam(?:era)?[_-]?)(\d)(?!\d)(?=.*\d|.)", file.name, re.IGNORECASE)
+            named = re.search(r"(cam(?:era)?[_-]?)(\d)(?!\d)", file.name, re.IGNORECASE)
             numbered = named and pattern.count("#") > 1
             name = pattern.replace(f"{named[1]}#", named[0], 1) if named and numbered else pattern
             series.setdefault(name, []).append(file)

@@ -150,6 +150,12 @@ def test_a_bag_is_read_and_played_as_images(bag):
     assert np.array_equal(read_picture(played[7].data, compressed=False).pixels, heard.frames[7][1])
 
 
+def test_a_ros_1_bag_of_video_is_read(tmp_path):
+    logged = [(bags.nanoseconds(i / 15), "/video", COMPRESSED_VIDEO, data) for i, data in enumerate(stream())]
+    heard = hear(bags.write_ros1(tmp_path / "video.bag", logged, types=bags.TYPES))
+    assert np.allclose(heard.levels, [image.mean() for image in IMAGES], atol=3)
+
+
 def test_without_pyav_the_extra_is_named(bag, monkeypatch):
     monkeypatch.setitem(sys.modules, "av", None)
     assert "pip install av" in refusal("replay", bag)

@@ -1,10 +1,12 @@
-"""Video topics, live."""
+"""Video topics and LeRobot episodes, live."""
 
 import importlib.util
 import os
 
+import numpy as np
 import pytest
 from support import video
+from support.lerobot import write_dataset
 from support.live import INTRUSION, Robot, Watcher
 
 from dense_armor_ros.messages.topics import TRANSPORTS
@@ -58,3 +60,17 @@ def test_a_missing_message_package_is_named(ros):
     pytest.importorskip("av")
     node = ros.start("monitor", image_transport="foxglove")
     assert node.wait() == 2 and "apt install ros-$ROS_DISTRO-foxglove-msgs" in node.output
+
+
+def test_the_player_publishes_a_lerobot_episode_with_its_joints(ros, tmp_path):
+    from sensor_msgs.msg import Image, JointState
+
+    films = {
+        name: [[np.full((48, 64, 3), level + n, np.uint8)] * 9 for n in range(2)]
+        for name, level in (("top", 30), ("wrist", 90))
+    }
+    root = write_dataset(tmp_path / "set", "v3.0", [np.zeros((9, 1)), np.ones((9, 1))], films, encoder=None)
+    joints, images = ros.listen(JointState, "joint_states"), ros.listen(Image, "image")
+    ros.start("player", root, "--camera", "wrist", "--episodes", "1", loop="true")
+    ros.until(lambda: len(images) > 9 and joints, "a second pass")
+    assert {image.data[0] for image in images} == {91} and {each.position[0] for each in joints} == {1}

@@ -111,6 +111,13 @@ def test_the_table_is_put_on_the_videos_clock(start, clip):
     assert ("first row is taken as the first frame" in heard.notes) == bool(start)
 
 
+@pytest.mark.parametrize("start", [0, -3])
+def test_a_logger_may_run_longer_than_the_camera(start, clip):
+    table(clip.with_suffix(".csv"), start + np.arange(200) / 20)
+    heard = hear(clip, joint_csv=True)
+    assert heard.joints[-1] == (3.9, {"elbow": 78 - 20 * start}) and "longer than the video" in heard.notes
+
+
 def test_a_table_that_ends_early_makes_the_recording_partial(clip):
     table(clip.with_suffix(".csv"), np.arange(41) / 20)
     assert hear(clip, joint_csv=True).problems == ["run.csv covers only 0.0 to 2.0 s of its 3.9 s"]

@@ -54,11 +54,11 @@ def write_ros2(path, messages, storage="MCAP", compression="NONE"):
     return path
 
 
-def write_ros1(path, messages, compression=None):
+def write_ros1(path, messages, compression=None, types=None):
     bag = rosbag1.Writer(path)
     if compression:
         bag.set_compression(rosbag1.Writer.CompressionFormat[compression])
-    _fill(bag, messages, get_typestore(Stores.ROS1_NOETIC), TYPES.cdr_to_ros1)
+    _fill(bag, messages, types or get_typestore(Stores.ROS1_NOETIC), TYPES.cdr_to_ros1)
     return path
 
 

@@ -10,13 +10,14 @@ from typing import Any
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.frames.encodings import Bytes
-from dense_armor_ros.messages.topics import Topic
+from dense_armor_ros.messages.topics import COMPRESSED_VIDEO, Topic
 from dense_armor_ros.recordings.bags import mcap, ros1
 from dense_armor_ros.recordings.bags.codecs import ZSTD_MAGIC, unpack_file, unpacked
 from dense_armor_ros.recordings.bags.storage import Message, Storage
 
 _METADATA = "metadata.yaml"
 _SQLITE_MAGIC = b"SQLite format 3\0"
+_VIDEO_FIELDS = "builtin_interfaces/Time timestamp\nstring frame_id\nuint8[] data\nstring format"
 _MAX_METADATA_BYTES = 1 << 24
 _SPLIT = re.compile(r"(.*?)(?:_(\d+))?\.(?:mcap|db3|bag)(?:\.zstd|\.active)?", re.IGNORECASE | re.DOTALL)
 _DATED_SPLIT = re.compile(r"(\d+)_(.*)_\d{4}_\d\d_\d\d-\d\d_\d\d_\d\d\.", re.DOTALL)  # from Lyrical on
@@ -66,9 +67,11 @@ class Bag:
 
     @cached_property
     def _types(self) -> Any:
-        from rosbags.typesys import Stores, get_typestore
+        from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
-        return get_typestore(Stores.ROS2_JAZZY)
+        types = get_typestore(Stores.ROS2_JAZZY)
+        types.register(get_types_from_msg(_VIDEO_FIELDS, COMPRESSED_VIDEO))
+        return types
 
 
 def is_bag(path: Path) -> bool:
