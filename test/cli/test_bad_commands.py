@@ -61,8 +61,8 @@ def test_a_wrong_command_lists_the_right_ones():
 
 
 def test_a_bag_whose_images_cannot_be_decoded_says_why(tmp_path):
-    message = (1, "/video", COMPRESSED_IMAGE, bags.compressed("h264", NOISE))
-    assert "'h264'" in refusal("replay", bags.write_ros2(tmp_path / "a", [message]))
+    message = (1, "/video", COMPRESSED_IMAGE, bags.compressed("theora", NOISE))
+    assert "'theora'" in refusal("replay", bags.write_ros2(tmp_path / "a", [message]))
 
 
 def test_a_failed_run_leaves_every_output_as_it_was(tmp_path):
