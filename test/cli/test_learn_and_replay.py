@@ -184,6 +184,26 @@ def test_extend_adds_to_a_model(tmp_path):
     )
 
 
+def test_learn_says_what_it_used_of_each_recording_and_keeps_its_topics_and_regions(tmp_path):
+    path, bare = tmp_path / "model.npz", bags.write_ros2(tmp_path / "bare", images("quiet")[100:130])
+    said = run("learn", bag("short"), bag("short"), bare, "--ignore", "0,0 0.5,0 0.5,1 0,1", "-o", path).out
+    for words in ("used 4 of 4 s", "learned already", "lack of joints", "regions: 50%"):
+        assert words in said
+    assert (Model.load(path).topics.image, Model.load(path).topics.joints) == (
+        bags.CAMERA,
+        ("/joint_states",),
+    )
+    assert "--sensitivity" in refusal("learn", bag("short"), "-o", path, "--sensitivity", "2")
+
+
+def test_joints_that_the_recorder_finds_late_are_blind_only_past_its_own_delay(tmp_path):
+    for name, first, status in (("soon", 2, 0), ("late", 7, 1)):
+        (tmp_path / name).mkdir()
+        messages = images("quiet")[:135] + joints("quiet")[first * 60 : 9 * 60]
+        done = replayed(tmp_path / name, messages, "--fail-on-alarm")[0]
+        assert done.status == status and "unchecked until then" in done.out
+
+
 def test_a_model_learned_without_joints_ignores_them_and_scores_videos_and_folders(tmp_path):
     path, folder = tmp_path / "sight.npz", tmp_path / "frames"
     assert "joints none" in run("learn", bag("short"), "--no-joints", "--output", path).out

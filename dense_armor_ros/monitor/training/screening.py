@@ -6,11 +6,13 @@ import numpy as np
 
 from dense_armor_ros.monitor.inputs.sample import Columns
 from dense_armor_ros.monitor.inputs.transients import SETTLING_S, brightness, settled_range
+from dense_armor_ros.monitor.training.views import CameraView, edge_vectors
 
 DULL_CONTRAST = 0.025  # a cloth over the lens stays below this, and the plainest scenes above
 NOISY_GRAIN = 0.25  # a sensor's noise changes more than this share of the pixels in every frame
 _COVERED_SHARE = 0.3  # of the scene's good contrast
 _BLURRED_SHARE, _LEAST_BLURRED_S = 0.4, 1.5  # of the median sharpness; motion blur is briefer
+_CLOSE_UP_S = 5.0  # a camera that roams may come too near to something for this long
 _LEAST_FROZEN_S = 0.5  # a camera that only stutters repeats itself for less
 _MOVED_SHARE = 0.05  # of a joint's range: the picture cannot have stood still meanwhile
 _LEAST_STUCK_S = 3.0
@@ -32,7 +34,9 @@ def faulty_stretches(keyframes: Columns) -> Iterator[tuple[str, np.ndarray]]:
     for rows in _unusual(keyframes, _runs(keyframes, covered & ~marked)):
         yield COVERED, _widened(keyframes, rows)
     soft = (sharpness < _BLURRED_SHARE * np.median(sharpness[~covered])) & ~covered & ~marked
-    lasting = [rows for rows in _runs(keyframes, soft) if np.ptp(keyframes["t"][rows]) >= _LEAST_BLURRED_S]
+    roams = CameraView(edge_vectors(keyframes["picture"][::4]).mean(axis=0)).roams
+    least_s = _CLOSE_UP_S if roams else _LEAST_BLURRED_S
+    lasting = [rows for rows in _runs(keyframes, soft) if np.ptp(keyframes["t"][rows]) >= least_s]
     for rows in _unusual(keyframes, lasting):
         yield BLURRED, _widened(keyframes, rows)
     for rows in _stuck(keyframes):

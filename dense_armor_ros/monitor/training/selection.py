@@ -102,7 +102,7 @@ class Selection:
             if not base and usual.stands and 2 * use.used < sum(each.used for each in self.uses) - use.used:
                 use.left_out["another camera's view"] += use.used
                 kept &= ~own
-            else:
+            elif view.stands or not usual.roams:
                 self.warnings.append(
                     f"{use.name} shows another view than the rest. Check that it is the same camera."
                 )

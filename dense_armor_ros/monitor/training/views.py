@@ -8,7 +8,7 @@ from dense_armor_ros.frames.frame import to_gray
 from dense_armor_ros.monitor.inputs.transients import thumbnail
 
 _EDGE = 0.1  # a step in log brightness; stronger edges count no more
-_ALIKE = 0.3  # a cosine: other episodes of a camera give 0.35 and more, other cameras up to 0.25
+_ALIKE = 0.3  # a cosine: other cameras give up to 0.25, as may other episodes of one that roams
 _STANDING, _ROAMING = 0.7, 0.55  # shares of the edges that keep their place
 
 
