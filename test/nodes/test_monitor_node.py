@@ -235,6 +235,13 @@ def test_a_parameter_file_works_as_people_type_it(ros, tmp_path):
     assert "publish_tf" in process.output
 
 
+def test_a_misspelt_joint_is_named_within_seconds(ros):
+    watcher, robot = Watcher(ros, joints="[fr3_joint1,fr3_jiont2]", input_timeout=10), Robot(ros).connect()
+    robot.work_until(lambda: watcher.now == ("blind", "no_joints"), "blind", rate=1)
+    assert robot.t < 15 and "did you mean fr3_joint2" in watcher.reports[-1]["problem"]
+    assert "fr3_jiont2" in watcher.process.output
+
+
 def test_a_key_given_twice_is_named(ros, tmp_path):
     file = tmp_path / "params.yaml"
     file.write_text("/**:\n  ros__parameters:\n    mute: [cat]\n    sensitivity: 2\n    mute: [dog]\n")
