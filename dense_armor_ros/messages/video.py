@@ -47,6 +47,7 @@ class VideoDecoder:
         """What this message completes: mostly one frame, and none while the decoder waits for more."""
         header = Header()
         try:
+            header = Header.read(Reader(message))  # also of a message that is cut off
             packet = _read_packet(message, self._type)
             if packet is None:
                 return [message]
