@@ -6,6 +6,7 @@ from pathlib import Path
 from dense_armor_ros.cli import options as shared
 from dense_armor_ros.cli.console import Console
 from dense_armor_ros.cli.main import Parser, quiet_opencv
+from dense_armor_ros.errors import InputError
 from dense_armor_ros.files.atomic import replacing
 
 _SETTINGS = ("joints", "mount", "ignore", "watch")  # the others only matter while watching
@@ -37,6 +38,7 @@ def main(argv: list[str]) -> int:
 
 def _learn(options: argparse.Namespace, output: Path, console: Console) -> None:
     from dense_armor_ros.cli.marking import MarkedInputs
+    from dense_armor_ros.events.marks import is_marks_file
     from dense_armor_ros.monitor.model.model import Model
     from dense_armor_ros.monitor.training.learner import Learner
     from dense_armor_ros.recordings.recording import open_recording
@@ -46,6 +48,11 @@ def _learn(options: argparse.Namespace, output: Path, console: Console) -> None:
     for path in options.recordings:
         check_exists(path)
     inputs = MarkedInputs(options, console)
+    given = [name for name in _TEST_SETTINGS if getattr(options, name) is not None]
+    if given and not any(map(is_marks_file, options.recordings)):
+        raise InputError(
+            f"--{given[0].replace('_', '-')} only sets the test on marked events: give it to replay"
+        )
     base = options.extend and Model.load(options.extend)
     learner = Learner(shared.settings_from(options), base)
     choice = choice_for(base, shared.topic_choice(options))

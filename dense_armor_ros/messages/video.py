@@ -45,20 +45,22 @@ class VideoDecoder:
 
     def frames(self, message: Bytes) -> list[Bytes | VideoFrame]:
         """What this message completes: mostly one frame, and none while the decoder waits for more."""
-        header = Header()
         try:
             header = Header.read(Reader(message))  # also of a message that is cut off
             packet = _read_packet(message, self._type)
-            if packet is None:
-                return [message]
-            header, codec = packet.header, _codec(packet.form)
+        except InputError:
+            packet = None  # the image decoder refuses it, and keeps its header
+        if packet is None:
+            return [message]
+        try:
+            codec = _codec(packet.form)
             if codec is None:
                 raise InputError(f"unknown video format {packet.form[:40]!r}. Send H.264, H.265, VP9 or AV1.")
             if self._stream is None or self._stream.codec != codec:
                 self._stream = _Stream(codec)
             return [*self._stream.decode(packet)]
         except InputError as error:
-            return [VideoFrame(header, partial(_refuse, str(error)))]
+            return [VideoFrame(packet.header, partial(_refuse, str(error)))]
 
 
 def _read_packet(message: Bytes, message_type: str) -> _Packet | None:
