@@ -33,7 +33,7 @@ _OTHERS = {
     "EventFrame": "1000 events",
 }
 COMPONENTS = (*_ON_FRAMES, *_OTHERS)
-_TARGETS = {"chain": 8, "DenseFlow": 10, "MovingObjectTracker": 10, "PatchMemory": 10}
+_TARGETS = {"chain": 12, "DenseFlow": 10, "MovingObjectTracker": 10, "PatchMemory": 10}
 _CHAIN_ONLY = (320, 240)
 
 

@@ -55,21 +55,20 @@ def _read_and_learn(component: Any, inputs: Callable[[int], Any]) -> Step:
 
 def _chain(bench: Bench) -> Step:
     library, frames = bench.library, bench.frames()
-    features, pca, detector = (
-        library.FrameFeatures(),
-        library.IncrementalPCA(8),
-        library.OnlineRobustMahalanobis(),
-    )
+    features, projection = library.FrameFeatures(), library.RandomProjection(32, seed=0)
+    pca, detector = library.IncrementalPCA(8), library.OnlineRobustMahalanobis()
     if not bench.is_peer:
-        return _read_and_learn(features | pca | detector, frames)
+        return _read_and_learn(features | projection | pca | detector, frames)
 
     def step(i: int) -> None:  # its pipeline cannot score; by hand, nothing is transformed twice
         frame = frames(i)
         values = features.transform_one(frame)
-        reduced = pca.transform_one(values)
+        projected = projection.transform_one(values)
+        reduced = pca.transform_one(projected)
         detector.score_one(reduced)
         features.learn_one(frame)
-        pca.learn_one(values)
+        projection.learn_one(values)
+        pca.learn_one(projected)
         detector.learn_one(reduced)
 
     return step

@@ -12,6 +12,11 @@ from dense_armor_ros.learning.vector import Arrays, VectorEstimator, positive_in
 
 _SPARE = 5  # directions kept beyond k, so that one which grows slowly is not lost on the way
 _BLOCK = 16  # inputs folded in at a time
+_LONG_BLOCK, _FEW_DIMENSIONS = 64, 48  # for so few dimensions, a fold costs the same for any number of inputs
+
+
+def _block(dim: int) -> int:
+    return _LONG_BLOCK if dim <= _FEW_DIMENSIONS else _BLOCK
 
 
 class IncrementalPCA(VectorEstimator, Transformer):
@@ -44,7 +49,8 @@ class IncrementalPCA(VectorEstimator, Transformer):
         if self.lr is not None and dim:
             self._orthonormalise(np.random.default_rng(0).standard_normal((self.k, dim)))
         # The rows' outer products sum to the scatter matrix: first the folded ones, then the waiting ones.
-        self._rows = np.zeros((self.k + _SPARE + _BLOCK, dim))
+        self._block = _block(dim)
+        self._rows = np.zeros((self.k + _SPARE + self._block, dim))
         self._waiting = 0
 
     def transform_one(self, x: Any, t: float | None = None) -> Named:
@@ -99,14 +105,18 @@ class IncrementalPCA(VectorEstimator, Transformer):
             return
         np.multiply(offset, math.sqrt(1 - 1 / n), out=self._rows[self.k + _SPARE + self._waiting])  # Welford
         self._waiting += 1
-        if self._waiting >= min(_BLOCK, n // 4):
+        if self._waiting >= min(self._block, n // 4):
             self._fold()
 
     def _fold(self) -> None:
         kept = self.k + _SPARE
         rows = self._rows[: kept + self._waiting]
-        energies, mixes = np.linalg.eigh(rows @ rows.T)
-        self._rows[:kept] = mixes[:, : -kept - 1 : -1].T @ rows
+        if len(rows) > rows.shape[1] >= kept:  # of the two products with the same eigenvalues, the smaller
+            energies, axes = np.linalg.eigh(rows.T @ rows)
+            self._rows[:kept] = (axes * np.sqrt(np.maximum(energies, 0)))[:, : -kept - 1 : -1].T
+        else:
+            energies, mixes = np.linalg.eigh(rows @ rows.T)
+            self._rows[:kept] = mixes[:, : -kept - 1 : -1].T @ rows
         self._waiting = 0
         energies = energies[: -self.k - 1 : -1]
         lengths = np.sqrt(np.where(energies > self.eps * energies[0], energies, np.inf))
@@ -141,11 +151,12 @@ class IncrementalPCA(VectorEstimator, Transformer):
         lr, eps, with_error = (float(stored(arrays, key)) for key in ("lr", "eps", "with_error"))
         self = cls(k, lr or None, eps, bool(with_error))
         self._restore_input(arrays)
+        self._block = _block(self.dim_)
         self.n_ = stored_count(arrays, "n", most=2**53 if self.dim_ else 0)
         self.mean_ = stored(arrays, "mean", self.dim_)
         self.components_ = stored(arrays, "components", k, self.dim_)
-        waiting = stored(arrays, "waiting", None, self.dim_)[: _BLOCK - 1]
-        room = np.zeros((_BLOCK - len(waiting), self.dim_))
+        waiting = stored(arrays, "waiting", None, self.dim_)[: self._block - 1]
+        room = np.zeros((self._block - len(waiting), self.dim_))
         self._rows = np.vstack([stored(arrays, "rows", k + _SPARE, self.dim_), waiting, room])
         self._waiting = len(waiting)
         return self

@@ -90,7 +90,9 @@ class OnlineRobustMahalanobis(VectorEstimator, Detector):
 
     def _step(self, sample: np.ndarray) -> None:
         if not self._stepped_at:
-            self.median_ = self._median_iterate = np.median(sample, axis=0)
+            # np.median would load a module, which holds up a live stream for a frame or two.
+            middle = np.sort(sample, axis=0)[(len(sample) - 1) // 2 : len(sample) // 2 + 1]
+            self.median_ = self._median_iterate = middle.mean(axis=0)
             self._whitener = np.diag(self._floored(spreads(sample.T)[1]) ** -0.5)
         gain = min(1.0, len(self._sample) / self.n_) ** 0.66
         # The average favours late iterates, so that a bad start fades; it begins once the sample is full.

@@ -48,7 +48,12 @@ class RandomProjection(VectorEstimator, Transformer):
         self._matrix_names: tuple[str, ...] = ()
 
     def transform_one(self, x: Any, t: float | None = None) -> Named:
-        vector = self._vector(x, t, learning=False)
+        return self._projected(x, self._vector(x, t, learning=False))
+
+    def update(self, x: Any, t: float | None = None) -> Named:
+        return self._projected(x, self._vector(x, t, learning=True))
+
+    def _projected(self, x: Any, vector: np.ndarray | None) -> Named:
         if vector is None:
             return Named.blank(self._keys)
         names = self.names_ if self.dim_ else names_of(x)
@@ -64,7 +69,7 @@ class RandomProjection(VectorEstimator, Transformer):
 
     def _matrix_for(self, names: tuple[str, ...], dim: int) -> np.ndarray:
         """The matrix with its rows in the inputs' own order, so that no input needs sorting."""
-        if dim != len(self._matrix) or names != self._matrix_names:
+        if dim != len(self._matrix) or (names is not self._matrix_names and names != self._matrix_names):
             self._matrix, self._matrix_names = self._draw(dim), names
             if names:
                 self._matrix[sorted(range(dim), key=names.__getitem__)] = self._matrix.copy()

@@ -27,7 +27,9 @@ class VectorEstimator(Estimator):
 
     def _vector(self, x: Any, t: float | None, learning: bool) -> np.ndarray | None:
         """`x` as float64, or None with `skipped_` set. May be the caller's own array."""
-        vector = self._coerce(x)
+        # In a chain, the step before gives the same names every time.
+        is_usual = type(x) is Named and x.names is self.names_ and self.dim_ and not x.missing
+        vector = x.vector if is_usual else self._coerce(x)
         if vector is None or not np.vdot(vector, vector) < _MOST_ENERGY:
             self._skip(x, t, learning)
             return None

@@ -29,6 +29,7 @@ class FrameEstimator(Estimator):
     _read_key: tuple | None = None
     _read_work: Any = None
     _read_image: Any = None
+    _was_copied = False  # whether `_read_pixels` holds the frame that is being learned
 
     @abstractmethod
     def _compute(self, image: np.ndarray, t: float | None) -> Any:
@@ -66,6 +67,7 @@ class FrameEstimator(Estimator):
             self._restart()
         work = self._read_work if was_read else self._compute(image, t)
         self._read_key = self._read_work = self._read_image = None
+        self._was_copied = was_read
         self._learn(image, t, work)
         self.shape_ = image.shape
         return work
@@ -76,6 +78,17 @@ class FrameEstimator(Estimator):
             self._read_pixels = bytearray(image.nbytes)
         memoryview(self._read_pixels)[:] = image.data.cast("B")
         self._read_key, self._read_work, self._read_image = (image.shape, image.dtype, t), work, image
+
+    def _own_copy(self, image: np.ndarray, spare: np.ndarray | None) -> np.ndarray:
+        """In `_learn`: the frame, to keep. The last such copy is the `spare`, whose memory is used again."""
+        owner = None if spare is None else spare.base
+        room = owner if isinstance(owner, bytearray) and len(owner) == image.nbytes else None
+        if self._was_copied:
+            room, self._read_pixels = self._read_pixels, room
+        else:
+            room = room or bytearray(image.nbytes)
+            memoryview(room)[:] = image.data.cast("B")
+        return np.ndarray(image.shape, image.dtype, room)
 
     def _was_read(self, pixels: Any, t: float | None) -> bool:
         return (

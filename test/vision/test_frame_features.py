@@ -1,3 +1,4 @@
+import copy
 import math
 
 import cv2
@@ -54,7 +55,7 @@ def oracle(before, rgb, n_bins, cells, flow_cells):
     return values
 
 
-@pytest.mark.parametrize("shape", [(60, 80), (121, 163), (95, 71), (480, 640)])
+@pytest.mark.parametrize("shape", [(60, 80), (121, 163), (95, 71), (120, 160), (333, 501), (480, 640)])
 @pytest.mark.parametrize("layout", [(9, (3, 4), (2, 3)), (8, (5, 2), (1, 4))])
 @pytest.mark.parametrize("as_bytes", [False, True])
 def test_features_match_their_definition(shape, layout, as_bytes):
@@ -70,9 +71,20 @@ def test_features_match_their_definition(shape, layout, as_bytes):
         )
 
 
+def test_a_copy_of_features_at_a_large_size_has_scratch_of_its_own():
+    frames = [texture((240, 320), seed).astype(np.float32) for seed in range(3)]
+    features = FrameFeatures()
+    features.transform_one(frames[0])
+    twin = copy.deepcopy(features.learn_one(frames[0]))
+    for frame in frames[1:]:
+        twin.transform_one(frames[0])
+        assert twin.update(frame).vector == pytest.approx(features.update(frame).vector, abs=1e-5)
+
+
+@pytest.mark.parametrize("side", [30, 120])
 @pytest.mark.parametrize("eighth", range(8))
-def test_a_gradient_on_a_bins_edge_votes_for_the_bin_that_starts_there(eighth):
-    y, x = np.mgrid[:30, :30]
+def test_a_gradient_on_a_bins_edge_votes_for_the_bin_that_starts_there(eighth, side):
+    y, x = np.mgrid[:side, :side]
     ramp = 0.5 + (round(math.cos(eighth * math.pi / 4)) * x + round(math.sin(eighth * math.pi / 4)) * y) / 128
     assert FrameFeatures(8, (3, 3)).transform_one(ramp)[f"hog_1_1_{eighth}"] == pytest.approx(1)
 

@@ -4,7 +4,6 @@ import dataclasses
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from nav_msgs.msg import Odometry
@@ -17,6 +16,7 @@ from dense_armor_ros.messages.points import POINT_TYPES
 from dense_armor_ros.messages.standard import Header
 from dense_armor_ros.nodes import inputs
 from dense_armor_ros.nodes.declared import Declared
+from dense_armor_ros.nodes.model_files import ModelFiles
 from dense_armor_ros.nodes.pipeline.settings import PipelineNodeSettings
 from dense_armor_ros.nodes.publishers import TopicPublishers
 from dense_armor_ros.nodes.spinner import LONGEST_WAIT
@@ -38,8 +38,8 @@ class PipelineNode(Node):
         description = read_description(find_pipeline(settings.pipeline))
         if settings.learn_seconds:
             description = dataclasses.replace(description, learn_seconds=settings.learn_seconds)
-        saved = settings.save_path and Path(settings.save_path).expanduser().exists()
-        model = settings.save_path if saved else settings.model
+        self._files = ModelFiles(settings.model, settings.save_path)
+        self._files.reading(model := self._files.first())
         self._runner = PipelineRunner(description, model or None, settings.input_timeout)
         if model:
             self.get_logger().info(f"starting frozen, from {model}")
@@ -130,12 +130,9 @@ class PipelineNode(Node):
         return "the pipeline is frozen"
 
     def _save(self) -> str:
-        path = self._settings.save_path or self._settings.model
-        if not path:
-            raise InputError("there is nowhere to save. Start the node with the parameter save_path.")
-        self._runner.save(path)
-        return f"the pipeline is frozen, and saved as {path}"
+        return self._files.save(self._runner.save)
 
     def _relearn(self) -> str:
         self._runner.relearn()
+        self._files.reading("")
         return "learning anew"

@@ -11,7 +11,7 @@ from dense_armor_ros.learning.named import Named
 from dense_armor_ros.learning.vector import positive_int
 from dense_armor_ros.vision.base import FrameTransformer
 from dense_armor_ros.vision.features.cell_flow import CellFlow
-from dense_armor_ros.vision.features.gradients import OrientationHistograms
+from dense_armor_ros.vision.features.histograms import orientation_histograms
 
 _Work = tuple[np.ndarray, np.ndarray]  # the values, and the grey picture
 
@@ -63,10 +63,10 @@ class FrameFeatures(FrameTransformer):
         self._previous: np.ndarray | None = None
 
     def _lay_out(self, height: int, width: int) -> None:
-        self._histograms = OrientationHistograms((height, width), self.cells, self.n_bins)
+        self._histograms = orientation_histograms((height, width), self.cells, self.n_bins)
         self._flow = CellFlow((height, width), self.flow_cells, self.flow_levels, self.eps)
-        self._along_x = np.array([np.ones(width), np.linspace(0, 1, width)], np.float32).T.copy()
-        self._along_y = np.array([np.ones(height), np.linspace(0, 1, height)])
+        self._along_x, self._along_y = (np.linspace(0, 1, side, dtype=np.float32) for side in (width, height))
+        self._across, self._down = np.ones(width, np.float32), np.ones(height, np.float32)
         self._laid_out = (height, width)
 
     def _compute(self, image: np.ndarray, t: float | None) -> _Work:
@@ -82,11 +82,13 @@ class FrameFeatures(FrameTransformer):
         else:
             for u, v in self._flow(self._previous, gray):
                 values += u, v, math.hypot(u, v)
-        return np.concatenate((histograms.ravel(), values)), gray
+        return np.concatenate((histograms.ravel(), np.array(values))), gray
 
     def _moments(self, gray: np.ndarray) -> list[float]:
-        (total, x), (y, _) = self._along_y.dot(gray.dot(self._along_x)).tolist()
         mean, contrast = cv2.meanStdDev(gray)
+        total = mean.item() * gray.size
+        x = float(self._down.dot(gray).dot(self._along_x))
+        y = float(self._along_y.dot(gray).dot(self._across))
         centroid = (x / total, y / total) if abs(total) > self.eps else (0.5, 0.5)
         return [mean.item(), contrast.item(), *centroid]
 
@@ -94,10 +96,8 @@ class FrameFeatures(FrameTransformer):
         # Grey floats are the caller's own buffer, which may have been another one when they were read.
         if image.ndim == 3 or image.dtype != np.float32:
             self._previous = work[1]
-        elif self._previous is None:
-            self._previous = image.copy()
         else:
-            self._previous[:] = image
+            self._previous = self._own_copy(image, self._previous)
 
     def _output(self, work: _Work) -> Named:
         return Named(self.names, work[0])

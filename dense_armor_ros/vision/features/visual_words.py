@@ -7,7 +7,7 @@ from dense_armor_ros.learning.kmeans import OnlineKMeans, nearest
 from dense_armor_ros.learning.named import Named, numbered
 from dense_armor_ros.learning.vector import positive_int
 from dense_armor_ros.vision.base import FrameTransformer
-from dense_armor_ros.vision.features.gradients import OrientationHistograms
+from dense_armor_ros.vision.features.histograms import orientation_histograms
 
 _Work = tuple[np.ndarray, np.ndarray | None]
 _FLAT = 1e-3  # per pixel: a tile whose gradients are fainter than 8-bit rounding reads as flat
@@ -40,7 +40,7 @@ class BagOfVisualWords(FrameTransformer):
         if gray.shape != self._laid_out:
             height, width = self._laid_out = gray.shape
             grid = max(1, height // self.patch_size), max(1, width // self.patch_size)
-            self._histograms = OrientationHistograms(gray.shape, grid, self.n_bins)
+            self._histograms = orientation_histograms(gray.shape, grid, self.n_bins)
         tiles = self._histograms(gray, _FLAT * self.patch_size**2 / self.n_bins)
         return tiles, nearest(tiles, self.words_) if self.words_.size else None
 
