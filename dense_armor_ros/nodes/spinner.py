@@ -27,7 +27,7 @@ class Spinner:
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(node)
         self._executor_due = self._services_due = 0.0
-        self._wait_sets: dict[tuple[int, int], Any] = {}
+        self._wait_sets: dict[tuple[int, ...], Any] = {}
 
     def spin_once(self) -> None:
         if not hasattr(self._node, "poll"):
@@ -41,27 +41,29 @@ class Spinner:
             self._execute(0.0)
 
     def _wait(self, timeout: float) -> bool:
-        """Sleep until there is something to do; true if that is a service request."""
-        wakers, services = self._node.wakers, []
+        """Sleep until there is something to do; true if that is a service's request or response."""
+        wakers, clients, services = self._node.wakers, list(self._node.clients), []
         # A node has a dozen services, and adding them costs more than the wait itself.
         now = time.monotonic()
         if not wakers or now > self._services_due:
             services = list(self._node.services)
             self._services_due = now + LONGEST_WAIT
-        sizes = len(wakers), len(services)
+        sizes = len(wakers), 0, 0, len(clients), len(services), 0  # no guard conditions, timers or events
         if sizes not in self._wait_sets:
-            self._wait_sets[sizes] = rcl.WaitSet(sizes[0], 0, 0, 0, sizes[1], 0, self._node.context.handle)
+            self._wait_sets[sizes] = rcl.WaitSet(*sizes, self._node.context.handle)
         wait_set = self._wait_sets[sizes]
         wait_set.clear_entities()
         for source in wakers:
             wait_set.add_subscription(source.subscription.handle)
+        for client in clients:
+            wait_set.add_client(client.handle)
         for service in services:
             wait_set.add_service(service.handle)
         wait_set.wait(int(timeout * 1e9))
         asked = bool(services and wait_set.get_ready_entities("service"))
         if asked:
             self._services_due = 0.0  # more may be waiting
-        return asked
+        return asked or bool(clients and wait_set.get_ready_entities("client"))
 
     def _execute(self, timeout: float) -> None:
         try:

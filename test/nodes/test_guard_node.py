@@ -2,7 +2,6 @@
 
 import math
 import signal
-import time
 
 import numpy as np
 import pytest
@@ -128,7 +127,7 @@ def test_nav2_is_slowed_stopped_and_cancelled(ros, kind, reliable):
     def drive(expected, twist=FORWARD):
         command = twist if kind is Twist else TwistStamped(twist=twist)
         if kind is TwistStamped:
-            command.header.frame_id = "base_link"
+            command.header.frame_id, command.header.stamp.sec = "base_link", 100
         base.clear()
         ros.until(lambda: speeds()[-1:] == [expected], str(expected), each=lambda: nav2.publish(command))
 
@@ -141,12 +140,11 @@ def test_nav2_is_slowed_stopped_and_cancelled(ros, kind, reliable):
     guard.reach("slow", IN_THE_CORNER)
     drive((0.2, -0.5))
     assert not goal.is_cancel_requested
-    stopped = time.time()
     guard.verdict = COVERED
     ros.until(lambda: speeds()[-1] == (0.0, 0.0) and goal.is_cancel_requested, "a zero, unasked")
     if kind is TwistStamped:
         assert base[-1].header.frame_id == "base_link"
-        assert base[-1].header.stamp.sec >= int(stopped)
+        assert (100, 0) < (base[-1].header.stamp.sec, base[-1].header.stamp.nanosec) < (200, 0)
     drive((0.0, 0.0))
     ros.spin(0.3)
     guard.release()

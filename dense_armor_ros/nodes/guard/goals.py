@@ -6,24 +6,23 @@ import time
 from action_msgs.msg import GoalStatus, GoalStatusArray
 from action_msgs.srv import CancelGoal
 from rclpy.node import Node
-from rclpy.qos import qos_profile_action_status_default
 
+from dense_armor_ros.nodes.guard.actuator import Actuator
 from dense_armor_ros.nodes.guard.requests import LatestRequest
-from dense_armor_ros.nodes.subscription import resolved
+from dense_armor_ros.nodes.subscription import PolledSubscription, resolved
 
 _RETRY_SECONDS = 0.25
 _RUNNING = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING)
 
 
-class GoalCanceller:
+class GoalCanceller(Actuator):
     """Uses the service and the topic that every action has, so it needs no action's own type."""
 
     def __init__(self, node: Node, action: str) -> None:
         self._action = resolved(node, action)
         self._cancel = LatestRequest(node.create_client(CancelGoal, f"{self._action}/_action/cancel_goal"))
-        node.create_subscription(
-            GoalStatusArray, f"{self._action}/_action/status", self._follow, qos_profile_action_status_default
-        )
+        status = f"{self._action}/_action/status"
+        self.source: PolledSubscription = PolledSubscription(node, GoalStatusArray, status, 1, raw=False)
         self._stopped = self._owed = False
         self._running: set[bytes] = set()
         self._sent_at = -math.inf
@@ -41,13 +40,12 @@ class GoalCanceller:
         refused = self._stopped and self._running and answer and not answer.goals_canceling
         return f"{self._action} refuses to cancel its goal" if refused else ""
 
-    def _follow(self, statuses: GoalStatusArray) -> None:
-        running = {
-            bytes(each.goal_info.goal_id.uuid) for each in statuses.status_list if each.status in _RUNNING
-        }
-        self._owed |= self._stopped and not running <= self._running
-        self._running = running
-        self._send_if_due()
+    def poll(self) -> None:
+        for array, _ in self.source.take():
+            running = {bytes(g.goal_info.goal_id.uuid) for g in array.status_list if g.status in _RUNNING}
+            self._owed |= self._stopped and not running <= self._running
+            self._running = running
+            self._send_if_due()
 
     def _send_if_due(self) -> None:
         now = time.monotonic()

@@ -1,11 +1,9 @@
 """The guard node: reports in; the level out, to topics and to whatever is configured to obey it."""
 
 import time
-from functools import partial
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Bool, Float32
@@ -20,11 +18,12 @@ from dense_armor_ros.messages.outputs import ERROR, OK, WARN, diagnostic_message
 from dense_armor_ros.messages.standard import Header
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.nodes.declared import Declared, check_files_apply
+from dense_armor_ros.nodes.guard.actuator import Actuator
 from dense_armor_ros.nodes.guard.goals import GoalCanceller
 from dense_armor_ros.nodes.guard.services import ServiceCaller
 from dense_armor_ros.nodes.guard.velocity import VelocityGate
 from dense_armor_ros.nodes.settings import NodeSettings
-from dense_armor_ros.nodes.subscription import resolved
+from dense_armor_ros.nodes.subscription import PolledSubscription
 from dense_armor_ros.parameters.definition import describe
 
 _PUBLISH_SECONDS = 0.05
@@ -47,7 +46,7 @@ class GuardNode(Node):
         settings, actions = declared[GuardSettings], declared[ActionSettings]
         self._guard = Guard(settings)
         self._only_says_slow = bool(settings.slow_zones or settings.slow_causes) and not actions.cmd_vel_in
-        self._actuators: list[VelocityGate | GoalCanceller | ServiceCaller] = [
+        self._actuators: list[Actuator] = [
             *([VelocityGate(self, actions.cmd_vel_in, actions.cmd_vel_out)] if actions.cmd_vel_in else []),
             *(GoalCanceller(self, action) for action in actions.cancel_actions),
             *(ServiceCaller(self, service, pauses=True) for service in actions.pause_services),
@@ -56,16 +55,31 @@ class GuardNode(Node):
         self._stop = self.create_publisher(Bool, "~/stop", _LATCHED)
         self._scale = self.create_publisher(Float32, "~/speed_scale", _LATCHED)
         self._statuses = self.create_publisher(DiagnosticArray, "~/status", 10)
-        for monitor in settings.monitors:
-            resolved(self, topic := f"{monitor.rstrip('/')}/report")
-            self.create_subscription(DiagnosticArray, topic, partial(self._hear, monitor), 100)
+        self._reports = {
+            name: PolledSubscription(self, DiagnosticArray, f"{name.rstrip('/')}/report", 100, raw=False)
+            for name in settings.monitors
+        }
         self.create_service(Trigger, "~/reset", self._reset)
         self._problems: dict[str, float] = {}  # each with the time at which it is due in the log
-        steady = Clock(clock_type=ClockType.STEADY_TIME)  # simulated time may be paused
-        self.create_timer(_PUBLISH_SECONDS, self._tick, clock=steady)
-        self.create_timer(_REVIEW_SECONDS, self._review, clock=steady)
-        self._review()
-        self._tick()
+        self._publish_due = self._review_due = time.monotonic()
+
+    @property
+    def wakers(self) -> list[PolledSubscription]:
+        return [*self._reports.values(), *(each.source for each in self._actuators if each.source)]
+
+    def poll(self) -> float:
+        self._take_reports()
+        now = time.monotonic()
+        status = self._guard.status(now)
+        if status != self._status or now >= self._publish_due:
+            self._publish_due = max(min(self._publish_due, now) + _PUBLISH_SECONDS, now)
+            self._announce(status)
+        for actuator in self._actuators:
+            actuator.poll()
+        if now >= self._review_due:
+            self._review_due = now + _REVIEW_SECONDS
+            self._review()
+        return self._publish_due - time.monotonic()
 
     def destroy_node(self) -> None:
         if self._status and self.context.ok():
@@ -74,24 +88,20 @@ class GuardNode(Node):
             time.sleep(_FAREWELL_SECONDS)
         super().destroy_node()
 
-    def _hear(self, monitor: str, message: DiagnosticArray) -> None:
-        values = {pair.key: pair.value for status in message.status[:1] for pair in status.values}
-        now = time.monotonic()
-        self._guard.update(monitor, MonitorReport.of(values), now)
-        if (status := self._guard.status(now)) != self._status:
-            self._announce(status)
-
-    def _tick(self) -> None:
-        self._announce(self._guard.status(time.monotonic()))
+    def _take_reports(self) -> None:
+        for monitor, source in self._reports.items():
+            for report, arrival in source.take():
+                values = {pair.key: pair.value for status in report.status[:1] for pair in status.values}
+                self._guard.update(monitor, MonitorReport.of(values), arrival)
 
     def _reset(self, _request: Any, response: Any) -> Any:
+        self._take_reports()
         try:
             self._guard.reset(time.monotonic())
             response.message, response.success = "the robot may go", True
         except InputError as error:
             response.message = str(error)
         self.get_logger().info(f"reset: {response.message}")
-        self._tick()
         return response
 
     def _announce(self, status: GuardStatus) -> None:

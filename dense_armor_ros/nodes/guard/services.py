@@ -7,6 +7,7 @@ from rclpy.node import Node
 from rclpy.validate_topic_name import validate_topic_name
 from std_srvs.srv import SetBool, Trigger
 
+from dense_armor_ros.nodes.guard.actuator import Actuator
 from dense_armor_ros.nodes.guard.requests import LatestRequest
 
 _TYPES = {"std_srvs/srv/SetBool": SetBool, "std_srvs/srv/Trigger": Trigger}
@@ -14,7 +15,7 @@ _TYPES = {"std_srvs/srv/SetBool": SetBool, "std_srvs/srv/Trigger": Trigger}
 _REPEAT_SECONDS = 1.0
 
 
-class ServiceCaller:
+class ServiceCaller(Actuator):
     """Takes the server's type: MoveIt Servo's pause is a Trigger on Humble, and a SetBool later."""
 
     def __init__(self, node: Node, service: str, *, pauses: bool) -> None:
@@ -46,7 +47,6 @@ class ServiceCaller:
             self._sent_at = now
 
     def review(self) -> str:
-        """Look for the server. Returns what keeps the calls from working, if anything."""
         usable = list(_TYPES) if self._pauses else ["std_srvs/srv/Trigger"]
         if self._request is None:
             offered = dict(self._node.get_service_names_and_types()).get(self._service, [])
