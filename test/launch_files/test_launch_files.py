@@ -154,6 +154,20 @@ def test_an_example_pipeline_starts_by_its_name(ros):
     ros.until(lambda: ros.node.count_publishers("/cell/pipeline/mask"), "its mask")
 
 
+@launch_pytest.fixture(params=["", "left"])
+def guarded(request, ros, launched, tmp_path):
+    file = tmp_path / "mine.yaml"
+    file.write_text("/**/guard:\n  ros__parameters:\n    monitors: [/far]\n    cmd_vel_out: base\n")
+    return launched("mobile", namespace=request.param, params_file=file, guard="nav2"), request.param
+
+
+@pytest.mark.launch(fixture=guarded)
+def test_the_guard_takes_the_users_file_over_ours_and_keeps_the_launched_monitor(ros, guarded):
+    guard = f"/{guarded[1]}/guard".replace("//", "/")
+    assert parameter(ros, guard, "monitors").string_array_value == ["dense_armor", "/far"]
+    assert parameter(ros, guard, "cmd_vel_out").string_value == "base"
+
+
 def robot_arguments():
     """As a TurtleBot 4's and Nav2's bringups declare them."""
     return [

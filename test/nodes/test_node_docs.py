@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from dense_armor_ros.guard.settings import ActionSettings, GuardSettings
 from dense_armor_ros.messages.topics import OUTPUT_TYPES
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.nodes.settings import NodeSettings, PlayerSettings
@@ -28,6 +29,10 @@ def table(*classes):
 def test_the_parameter_tables_match_the_definitions(classes):
     if f"\n{table(*classes)}\n" not in PAGE.read_text():
         pytest.fail(f"docs/node.md must hold this table:\n{table(*classes)}", pytrace=False)
+
+
+def test_the_guards_table_matches_its_definitions():
+    assert f"\n{table(GuardSettings, ActionSettings)}\n" in (ROOT / "docs/guard.md").read_text()
 
 
 def test_every_output_is_listed_with_its_type():
