@@ -11,8 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.speed import Row
-from benchmarks.speed.clip import real_frames
-from dense_armor_ros.messages.cdr import Writer
+from benchmarks.speed.clip import real_frames, with_grain
 from dense_armor_ros.messages.standard import Header, joint_state_message, jpeg_message
 from dense_armor_ros.messages.topics import COMPRESSED_IMAGE, JOINT_STATE
 from dense_armor_ros.recordings.bags.writer import writing_bag
@@ -47,10 +46,8 @@ def write_recording(
     path: Path, frames: list[np.ndarray], seconds: float, fps: int = FPS, joint_rate: int = JOINT_RATE
 ) -> Path:
     """The clip runs to and fro, and the joints swing with it as if they moved it."""
-    header_bytes = len(Header().write(Writer()).done()) + 3  # with the padding that follows
-    jpegs = [jpeg_message(Header(), frame, 90)[header_bytes:] for frame in frames]
-    jpegs += jpegs[-2:0:-1]
-    period, shown = len(jpegs) / fps, 0
+    frames = frames + frames[-2:0:-1]
+    period, shown = len(frames) / fps, 0
     with writing_bag(path, compressed=True) as write:
         for tick in range(round(seconds * joint_rate)):
             t, time = tick / joint_rate, EPOCH * 10**9 + tick * 10**9 // joint_rate
@@ -60,8 +57,8 @@ def write_recording(
                 "/joint_states", JOINT_STATE, time, joint_state_message(Header.at(EPOCH + t), JOINTS, *values)
             )
             if t >= shown / fps:
-                header = Header.at(EPOCH + shown / fps).write(Writer()).done().ljust(header_bytes, b"\0")
-                write("/image/compressed", COMPRESSED_IMAGE, time, header + jpegs[shown % len(jpegs)])
+                header, frame = Header.at(EPOCH + shown / fps), with_grain(frames[shown % len(frames)], shown)
+                write("/image/compressed", COMPRESSED_IMAGE, time, jpeg_message(header, frame, 90))
                 shown += 1
     return path
 

@@ -21,7 +21,7 @@ _PR_SET_CHILD_SUBREAPER = 36  # Linux's prctl.h
 
 
 def measure(data: Path) -> Iterator[Row]:
-    frames = real_frames(data, SIZE, LEARNED_SECONDS * FPS)
+    frames = real_frames(data, SIZE, BAG_SECONDS * FPS)
     with tempfile.TemporaryDirectory() as folder:
 
         def bag(seconds: int) -> Path:

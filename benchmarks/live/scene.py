@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.speed.clip import with_grain
 from dense_armor_ros.monitor.training.learner import Learner
 
 FPS = 30
@@ -23,7 +24,7 @@ class Scene:
         self._rate = 2 * math.pi * FPS / len(self._frames)
 
     def frame(self, number: int) -> np.ndarray:
-        return self._frames[number % len(self._frames)]
+        return with_grain(self._frames[number % len(self._frames)], number)
 
     def joints(self, t: float) -> tuple[list[float], list[float]]:
         phases = [self._rate * t + joint for joint in range(len(JOINTS))]

@@ -46,7 +46,6 @@ class VideoDecoder:
     def frames(self, message: Bytes) -> list[Bytes | VideoFrame]:
         """What this message completes: mostly one frame, and none while the decoder waits for more."""
         try:
-            header = Header.read(Reader(message))  # also of a message that is cut off
             packet = _read_packet(message, self._type)
         except InputError:
             packet = None  # the image decoder refuses it, and keeps its header
