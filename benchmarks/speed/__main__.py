@@ -14,6 +14,7 @@ _SECTIONS = {
     "offline": "benchmarks.speed_offline",
     "sweep": "benchmarks.speed_sweep",
     "live": "benchmarks.speed_live",
+    "pipeline": "benchmarks.speed_pipeline",
 }
 
 
@@ -49,7 +50,7 @@ def main() -> None:
     try:
         for section in options.only:
             # The live section's publisher must not share the node's core.
-            os.sched_setaffinity(0, cores if section == "live" else {max(cores)})
+            os.sched_setaffinity(0, cores if section in ("live", "pipeline") else {max(cores)})
             extra = extras.get(section, ())
             for row in importlib.import_module(_SECTIONS[section]).measure(options.data, *extra):
                 print(row, flush=True)
