@@ -67,17 +67,18 @@ class Recording(ABC):
 
     def shots(self, sink: Sink) -> Iterator[tuple[ImageSample, float]]:
         """Each image with its arrival time. The joints before it have gone to `sink`."""
-        return ((shot, arrival) for shot, arrival in self._checked(sink) if shot is not None)
+        return ((shot, arrival) for shot, arrival in self.moments(sink) if shot is not None)
 
     def judge(self, monitor: "Monitor") -> Iterator[Step]:
         """One step for each image, and more while the camera is silent."""
-        for shot, arrival in self._checked(monitor):
+        for shot, arrival in self.moments(monitor):
             monitor.await_joints(self._joints_pending)
             verdict = monitor.silence(arrival) if shot is None else shot.show_to(monitor, arrival)
             if verdict is not None:
                 yield Step(verdict, shot, arrival)
 
-    def _checked(self, sink: Sink) -> Iterator[tuple[ImageSample | None, float]]:
+    def moments(self, sink: Sink) -> Iterator[tuple[ImageSample | None, float]]:
+        """Each image with its arrival, and None as time passes. Raises InputError if none can be decoded."""
         decoded = False
         for shot, arrival in self._moments(sink):
             decoded |= shot is not None and shot.picture is not None

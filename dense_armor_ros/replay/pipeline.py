@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.messages.pipeline import PipelineInputs, PipelineOutputs
@@ -62,13 +61,15 @@ class PipelinePlayback:
                 f"{self._path}: the pipeline reads {unheard[0]}, and nothing came for it. {remedy}."
             )
 
-    def _by_frames(self, runner: Any, choice: TopicChoice) -> Iterator[tuple[Result, Header]]:
+    def _by_frames(self, runner: PipelineRunner, choice: TopicChoice) -> Iterator[tuple[Result, Header]]:
         with open_recording(self._path, choice, self._fps) as recording:
             self.frames = recording.frames
-            steps: Iterator[Any] = recording.judge(runner)
-            for results, image, *_ in steps:
-                for result in results:
-                    yield result, image.header if result.stream == "image" else Header.at(result.stamp)
+            for image, arrival in recording.moments(runner):
+                for result in runner.silence(arrival) if image is None else image.show_to(runner, arrival):
+                    yield (
+                        result,
+                        image.header if image and result.stream == "image" else Header.at(result.stamp),
+                    )
             yield from ((result, Header.at(result.stamp)) for result in runner.take_results())
             self.notes, self.problems = recording.notes, recording.problems
 
