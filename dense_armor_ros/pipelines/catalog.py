@@ -8,7 +8,7 @@ from dense_armor_ros.learning.mahalanobis import OnlineRobustMahalanobis
 from dense_armor_ros.learning.projection import RandomProjection
 from dense_armor_ros.pipelines.kinds import NUMBERS, PICTURES, Kind
 from dense_armor_ros.pipelines.steps import patches, pictures, points, vectors
-from dense_armor_ros.pipelines.steps.base import Step, ValuesStep
+from dense_armor_ros.pipelines.steps.base import PipelineStep, ValuesStep
 from dense_armor_ros.pipelines.steps.overlay import OverlayStep
 from dense_armor_ros.render.false_color import FalseColor
 from dense_armor_ros.render.overlay import Overlay
@@ -44,7 +44,7 @@ class Component(NamedTuple):
     """`takes` holds the kinds allowed for each read that it needs, and `more` those for any further ones."""
 
     make: Any
-    step: type[Step]
+    step: type[PipelineStep]
     gives: Kind
     takes: tuple[tuple[Kind, ...], ...] = (PICTURES,)
     more: tuple[Kind, ...] = ()
@@ -57,21 +57,21 @@ COMPONENTS = {
         Component(BagOfVisualWords, pictures.ClusterStep, Kind.VALUES),
         Component(ColorPalette, pictures.PaletteStep, Kind.IMAGE),
         Component(DenseFlow, pictures.FlowStep, Kind.FLOW),
-        Component(DifferenceImage, Step, Kind.IMAGE),
+        Component(DifferenceImage, PipelineStep, Kind.IMAGE),
         Component(EventFrame, points.EventStep, Kind.IMAGE, ((Kind.EVENTS, Kind.IMAGE),)),
-        Component(FalseColor, Step, Kind.IMAGE),
+        Component(FalseColor, PipelineStep, Kind.IMAGE),
         Component(FeatureToSignal, ValuesStep, Kind.VALUES, **_ON_NUMBERS),
-        Component(FrameFeatures, Step, Kind.VALUES),
+        Component(FrameFeatures, PipelineStep, Kind.VALUES),
         Component(FrameJointFusion, pictures.FusionStep, Kind.VALUES),
-        Component(FrameNormalizer, Step, Kind.IMAGE),
-        Component(FrameQuality, Step, Kind.VALUES),
-        Component(FrameWindow, Step, Kind.VALUES),
-        Component(GlobalMotion, Step, Kind.VALUES),
+        Component(FrameNormalizer, PipelineStep, Kind.IMAGE),
+        Component(FrameQuality, PipelineStep, Kind.VALUES),
+        Component(FrameWindow, PipelineStep, Kind.VALUES),
+        Component(GlobalMotion, PipelineStep, Kind.VALUES),
         Component(IncrementalPCA, vectors.ReducerStep, Kind.VALUES, **_ON_NUMBERS),
         Component(Kinematics, points.LandmarkStep, Kind.VALUES, (_POINTS,)),
         Component(LandmarkCleaner, points.LandmarkStep, Kind.LANDMARKS, (_POINTS,)),
-        Component(MotionEnergy, Step, Kind.VALUES),
-        Component(MotionMask, Step, Kind.MASK),
+        Component(MotionEnergy, PipelineStep, Kind.VALUES),
+        Component(MotionMask, PipelineStep, Kind.MASK),
         Component(MovingObjectTracker, points.TrackerStep, Kind.TRACKS, ((Kind.IMAGE, Kind.SHAPES),)),
         Component(OnlineKMeans, vectors.ReducerStep, Kind.VALUES, **_ON_NUMBERS),
         Component(OnlineRobustMahalanobis, vectors.MahalanobisStep, Kind.SCORE, **_ON_NUMBERS),
@@ -84,6 +84,6 @@ COMPONENTS = {
         Component(Registration, pictures.ReferenceStep, Kind.VALUES),
         Component(SceneChange, pictures.CutStep, Kind.SCORE),
         Component(Stabilizer, pictures.ReferenceStep, Kind.IMAGE),
-        Component(TrackToSignal, Step, Kind.VALUES, ((Kind.TRACKS,),)),
+        Component(TrackToSignal, PipelineStep, Kind.VALUES, ((Kind.TRACKS,),)),
     )
 }

@@ -12,7 +12,7 @@ import yaml
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.pipelines.catalog import COMPONENTS, DRAWABLE, Component
 from dense_armor_ros.pipelines.kinds import INPUTS, PICTURES, Kind
-from dense_armor_ros.pipelines.steps.base import Step
+from dense_armor_ros.pipelines.steps.base import PipelineStep
 from dense_armor_ros.pipelines.yaml_values import entries, read_yaml, refusal, typed, unknown
 
 _KEYS = ("max_width", "learn_seconds", "steps", "publish")
@@ -53,7 +53,7 @@ class StepDescription(NamedTuple):
     def stream(self) -> str:
         return self.reads[0].stream
 
-    def build(self) -> Step:
+    def build(self) -> PipelineStep:
         component = COMPONENTS[self.use]
         defaults = {name: default for name, (hint, default) in component.step.own_settings.items() if hint}
         reads = {wire.text: wire.kind for wire in self.reads}

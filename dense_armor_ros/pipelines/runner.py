@@ -197,6 +197,7 @@ class PipelineRunner:
         for other in silent:
             self.graph.drop_readings(other)
         try:
+            self._freeze_if_due()
             inputs = self._inputs(stream, message, t, arrival)
             readings = self.graph.run(stream, inputs, t, interval, self.wanted | self._score_names)
             self._judge(stream, inputs, readings, t)
@@ -214,7 +215,6 @@ class PipelineRunner:
                     stream, stamp, arrival, state, reason, readings, dict(self._scores), self._size, problem
                 )
             )
-        self._freeze_if_due()
 
     def _inputs(self, stream: str, message: Any, t: float, arrival: float) -> dict[str, Any]:
         if stream == "image":

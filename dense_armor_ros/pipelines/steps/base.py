@@ -12,7 +12,7 @@ from dense_armor_ros.learning.vector import Arrays
 from dense_armor_ros.pipelines.kinds import Kind
 
 
-class Step:
+class PipelineStep:
     """Runs a component that only keeps a short history, such as the last frame. Freezing does not stop it.
 
     A reading of None means that the input was missing or unusable.
@@ -59,7 +59,7 @@ class Step:
         return inputs[0]
 
 
-class ValuesStep(Step):
+class ValuesStep(PipelineStep):
     """Reads named values and scores, several of them as one vector."""
 
     def _prepare(self, inputs: Sequence[Any], t: float) -> Named | None:
@@ -88,7 +88,7 @@ def _joined_names(reads: tuple[str, ...], names: tuple[tuple[str, ...] | None, .
     )
 
 
-class ModelStep(Step):
+class ModelStep(PipelineStep):
     """Learns what is normal until it is frozen; that can be saved."""
 
     frozen = False

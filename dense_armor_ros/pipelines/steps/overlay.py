@@ -9,7 +9,7 @@ import numpy as np
 
 from dense_armor_ros.frames.frame import as_image
 from dense_armor_ros.pipelines.kinds import Kind
-from dense_armor_ros.pipelines.steps.base import Step
+from dense_armor_ros.pipelines.steps.base import PipelineStep
 from dense_armor_ros.pipelines.steps.points import as_tracks
 from dense_armor_ros.render.lettering import banner, line_width
 
@@ -17,7 +17,7 @@ _SHOWN_VALUES = 5  # of one reading, which is about what fits a line
 _LANDMARK_COLOR = (255, 90, 220)
 
 
-class OverlayStep(Step):
+class OverlayStep(PipelineStep):
     has_state = False
 
     def run(self, inputs: Sequence[Any], t: float, wanted: bool) -> np.ndarray | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from dense_armor_ros.learning.vector import Arrays
 from dense_armor_ros.pipelines.kinds import Kind
-from dense_armor_ros.pipelines.steps.base import ModelStep, Step, selected
+from dense_armor_ros.pipelines.steps.base import ModelStep, PipelineStep, selected
 from dense_armor_ros.vision.patches.patch_features import PatchFeatures
 
 _LEAST_PICTURES = 5  # that a threshold needs
@@ -16,7 +16,7 @@ _STILL_S = 0.3  # that the joints must rest before the picture is sharp and belo
 _STILL_SHARE = 0.1  # of the pose's tolerance: joints that move less are at rest
 
 
-class PatchFeaturesStep(Step):
+class PatchFeaturesStep(PipelineStep):
     parts = dict.fromkeys(PatchFeatures.names, Kind.IMAGE)
     has_state = False
 
@@ -28,7 +28,9 @@ class PatchMemoryStep(ModelStep):
     """Learns a frame in `every_seconds`: neighbouring frames are so alike as to tighten the threshold."""
 
     parts: ClassVar = {"heat": Kind.IMAGE, "mask": Kind.MASK}
-    own_settings: ClassVar = {"every_seconds": (float, 1.0)}
+    own_settings: ClassVar = {
+        "every_seconds": (float, 0.3)
+    }  # a whole second would beat with many work cycles
     threshold, alarm_after_s = 1.0, 0.0
     _learned_at = -math.inf
 

@@ -12,14 +12,14 @@ from dense_armor_ros.learning.kmeans import OnlineKMeans
 from dense_armor_ros.learning.named import Named
 from dense_armor_ros.learning.vector import Arrays, stored
 from dense_armor_ros.pipelines.kinds import Kind
-from dense_armor_ros.pipelines.steps.base import ModelStep, Step
+from dense_armor_ros.pipelines.steps.base import ModelStep, PipelineStep
 
 
-class FlowStep(Step):
+class FlowStep(PipelineStep):
     parts = dict.fromkeys(("u", "v", "magnitude"), Kind.IMAGE)
 
 
-class FusionStep(Step):
+class FusionStep(PipelineStep):
     parts: ClassVar = {"lag": Kind.VALUES}
     own_settings: ClassVar = {"fps": (None, None)}  # every frame has a time
     needs_joints = True
@@ -31,7 +31,7 @@ class FusionStep(Step):
         """The lag outlasts a gap."""
 
 
-class CutStep(Step):
+class CutStep(PipelineStep):
     alarm_after_s = 0.0
 
     @property
@@ -56,7 +56,7 @@ class ReferenceStep(ModelStep):
         return self.component.reference_ is not None
 
     def run(self, inputs: Sequence[Any], t: float, wanted: bool) -> Any:
-        return Step.run(self, inputs, t, wanted)
+        return PipelineStep.run(self, inputs, t, wanted)
 
     def freeze(self) -> None:
         self.load(self.to_arrays())  # a given reference outlasts a change of size

@@ -10,7 +10,7 @@ import numpy as np
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.frames.frame import as_image, gray_float
 from dense_armor_ros.pipelines.kinds import Kind
-from dense_armor_ros.pipelines.steps.base import Step
+from dense_armor_ros.pipelines.steps.base import PipelineStep
 from dense_armor_ros.vision.features.orientations import Orientation
 from dense_armor_ros.vision.tracking.track import Track
 
@@ -32,7 +32,7 @@ def as_tracks(shapes: Sequence[Orientation]) -> list[Track]:
     ]
 
 
-class ShapesStep(Step):
+class ShapesStep(PipelineStep):
     has_state = False
 
     def _new_component(self) -> Any:
@@ -45,7 +45,7 @@ class ShapesStep(Step):
         return self.component(image > 0 if Kind.MASK in self.reads.values() else image)[:_MOST_SHAPES]
 
 
-class TrackerStep(Step):
+class TrackerStep(PipelineStep):
     """Follows what moves in pictures, or the boxes of shapes."""
 
     def _prepare(self, inputs: Sequence[Any], t: float) -> Any:
@@ -54,7 +54,7 @@ class TrackerStep(Step):
         return inputs[0]
 
 
-class LandmarkStep(Step):
+class LandmarkStep(PipelineStep):
     """Reads landmarks, or the centres of shapes or tracks. Of those, one that is gone is unknown."""
 
     _count = 0
@@ -67,7 +67,7 @@ class LandmarkStep(Step):
         return centres + [(np.nan, np.nan)] * (self._count - len(centres))
 
 
-class EventStep(Step):
+class EventStep(PipelineStep):
     """Reads events, or makes them from pictures: one where log brightness has moved by `contrast`."""
 
     own_settings: ClassVar = {"size": (tuple[int, int] | None, None), "contrast": (float, 0.15)}
