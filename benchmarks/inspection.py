@@ -12,11 +12,11 @@ from dense_armor_ros.inspection.inspector import Inspector
 from dense_armor_ros.vision.patches.patch_memory import PatchMemory
 
 TARGET = 0.95
-WITH_POSE, ANYWHERE, BY_PLACE = "with the pose", "no pose, a patch may match anywhere", "no pose, by place"
+WITH_POSE, ANYWHERE, BY_PLACE = "the inspector", "no pose, a patch may match anywhere", "no pose, by place"
 TESTS = [(pose, defect) for pose in range(len(POSES)) for defect in ("",) * len(DEFECTS) + DEFECTS]
 
 
-def lessons(parts: int) -> list[tuple[int, str]]:
+def good_views(parts: int) -> list[tuple[int, str]]:
     """Each good part in turn, from every pose."""
     return [(pose, "") for _ in range(parts) for pose in range(len(POSES))]
 
@@ -25,7 +25,7 @@ def scores(seed: int, parts: int) -> dict[str, list[float]]:
     """Each method's score for every picture of `TESTS`, after `parts` good parts."""
     part, inspector = Part(seed), Inspector()
     poseless = {ANYWHERE: PatchMemory(by_place=False), BY_PLACE: PatchMemory()}
-    for pose, _ in lessons(parts):
+    for pose, _ in good_views(parts):
         picture, joints, _ = part.photograph(pose)
         inspector.teach(picture, dict(zip(JOINTS, joints, strict=True)))
         for memory in poseless.values():
@@ -49,7 +49,7 @@ def main() -> int:
         if options.write.exists():
             parser.error(f"{options.write} exists. Choose a new folder.")
         part = Part(options.seeds[0])
-        write_folder(options.write / "good", part, lessons(options.parts))
+        write_folder(options.write / "good", part, good_views(options.parts))
         write_folder(options.write / "check", part, TESTS)
         return 0
     runs = [scores(seed, options.parts) for seed in options.seeds]

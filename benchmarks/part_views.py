@@ -115,11 +115,11 @@ def _turn(angle: float) -> np.ndarray:
     return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
 
-def write_folder(folder: Path, part: Part, shots: Iterable[tuple[int, str]]) -> None:
+def write_folder(folder: Path, part: Part, views: Iterable[tuple[int, str]]) -> None:
     """Save a photograph for each pose and defect, and `poses.csv`, as `inspect` reads them."""
     folder.mkdir(parents=True)
     lines = [",".join(("image", *JOINTS))]
-    for number, (pose, defect) in enumerate(shots):
+    for number, (pose, defect) in enumerate(views):
         picture, joints, _ = part.photograph(pose, defect)
         name = f"{number:03}_{defect or 'good'}.png"
         cv2.imwrite(str(folder / name), picture[..., ::-1])

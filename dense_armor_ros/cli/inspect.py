@@ -2,8 +2,11 @@
 
 import argparse
 import csv
+import os
 from collections import Counter
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +20,7 @@ from dense_armor_ros.parameters.definition import describe, from_values
 
 if TYPE_CHECKING:
     from dense_armor_ros.inspection.inspector import Finding, Inspector
-    from dense_armor_ros.recordings.part_pictures import PartPicture
+    from dense_armor_ros.recordings.part_pictures import PartFiles, PartPicture
 
 
 def main(argv: list[str]) -> int:
@@ -27,18 +30,10 @@ def main(argv: list[str]) -> int:
     settings = from_values(InspectorSettings, {name: value for name, value in given.items() if value})
 
     from dense_armor_ros.inspection.inspector import Inspector
-    from dense_armor_ros.recordings.part_pictures import POSES_NAME, part_pictures
 
     inspector = Inspector.load(options.model, settings) if options.model else Inspector(settings)
-    pictures = part_pictures(options.pictures, options.poses, inspector.joint_names)
-    inputs = [options.poses, *(picture.path for picture in pictures)]
-    inputs += {picture.path.with_name(POSES_NAME) for picture in pictures}
     with Console() as console:
-        if options.command == "learn":
-            check_outputs([options.output], inputs)
-            return _learn(inspector, pictures, options.output, console)
-        check_outputs([options.csv, options.overlays], [options.model, *inputs])
-        return _score(inspector, pictures, options, console)
+        return (_learn if options.command == "learn" else _score)(inspector, options, console)
 
 
 def _parser() -> Parser:
@@ -47,12 +42,20 @@ def _parser() -> Parser:
     learn = commands.add_parser("learn", help="learn from pictures of good parts")
     learn.add_argument("-o", "--output", required=True, type=path, metavar="MODEL", help="the file to write")
     learn.add_argument("--extend", dest="model", type=path, metavar="MODEL", help="a model to add to")
+    learn.add_argument(
+        "--bad",
+        action="append",
+        default=[],
+        type=path,
+        metavar="FOLDER",
+        help="bad parts, which set the threshold together with the good ones. Repeat it.",
+    )
     score = commands.add_parser("score", help="say pass, fail or unknown for each picture")
     score.add_argument("--model", required=True, type=path, help="from `inspect learn` or the inspector node")
     score.add_argument("--csv", type=path, metavar="FILE", help="write image,result,score,reason")
     score.add_argument("--overlays", type=path, metavar="FOLDER", help="write each picture, defects outlined")
     score.add_argument("--fail-on-alarm", action="store_true", help="exit with 1 unless every part passes")
-    for command, unused in ((learn, "sensitivity"), (score, "joints")):
+    for command, unused in ((learn, ("sensitivity",)), (score, ("joints", "watch", "ignore"))):
         command.add_argument("pictures", nargs="+", type=path, metavar="FOLDER", help="or single pictures")
         command.add_argument(
             "--poses",
@@ -61,7 +64,7 @@ def _parser() -> Parser:
             help="a column `image` and one for each joint (default: poses.csv beside the pictures)",
         )
         for name, parameter in describe(InspectorSettings).items():
-            if name != unused:
+            if name not in unused:
                 listed = parameter.kind is tuple
                 command.add_argument(
                     f"--{name.replace('_', '-')}",
@@ -73,31 +76,78 @@ def _parser() -> Parser:
     return parser
 
 
-def _learn(inspector: "Inspector", pictures: list["PartPicture"], output: Path, console: Console) -> int:
-    from dense_armor_ros.frames.folder import read_image
+def _learn(inspector: "Inspector", options: argparse.Namespace, console: Console) -> int:
+    from dense_armor_ros.inspection.region import Region
+    from dense_armor_ros.recordings.part_pictures import part_files
 
-    posed = any(picture.joints is not None for picture in pictures)
-    console.start_bar("learning", len(pictures), "pictures")
-    for file, joints in pictures:
-        if posed and not joints:
-            raise InputError(f"{file} has no pose. Give it a line in the CSV of poses.")
-        image = read_image(file)
-        try:
-            inspector.teach(image, joints or {})
-        except InputError as error:
-            raise InputError(f"{file}: {error}") from error
+    settings, joints = inspector.settings, inspector.model.joint_names
+    good, bad = (part_files(sources, options.poses, joints) for sources in (options.pictures, options.bad))
+    check_outputs([options.output], [*_inputs(good), *_inputs(bad)])
+    if both := {each.path.resolve() for each in good.pictures} & {
+        each.path.resolve() for each in bad.pictures
+    }:
+        raise InputError(f"{min(both)} is given as good and as bad. Keep the two kinds in separate folders.")
+    _say_skipped(good, console)
+    _say_skipped(bad, console)
+    given = settings.watch + settings.ignore
+    masks = {
+        os.path.realpath(text) for text in sum((each.watch + each.ignore for each in good.pictures), given)
+    }
+    # A pose takes the region of its first picture, and one line of the CSV may give it for all.
+    pictures = sorted(good.pictures, key=lambda each: not (each.watch or each.ignore))
+    posed, region_of = any(each.joints is not None for each in pictures), cache(Region.of)
+    by_option = not (pictures[0].watch or pictures[0].ignore)
+    console.start_bar("reading", len(pictures) + len(bad.pictures), "pictures")
+    for picture in pictures:
+        if os.path.realpath(picture.path) in masks:
+            continue
+        if posed and not picture.joints:
+            raise InputError(f"{picture.path} has no pose. Give it a line in the CSV of poses.")
+        regions = (settings.watch, settings.ignore) if by_option else (picture.watch, picture.ignore)
+        _teach(
+            partial(inspector.teach, region=region_of(*regions) if any(regions) else None), picture, console
+        )
+    for picture in bad.pictures:
+        _teach(inspector.teach_bad, picture, console)
+    console.start_bar("learning", len(inspector.model.poses), "poses")
+    for index in range(len(inspector.model.poses)):
+        inspector.fit(index)
         console.advance()
-    inspector.save(output)
-    for line in (*inspector.summary(), f"wrote {output}"):
+    inspector.save(options.output)
+    for line in (*inspector.summary(), f"wrote {options.output}"):
         console.say(line)
     return 0
 
 
-def _score(
-    inspector: "Inspector", pictures: list["PartPicture"], options: argparse.Namespace, console: Console
-) -> int:
-    from dense_armor_ros.files.sheet import as_text
+def _teach(teach: Callable[..., int], picture: "PartPicture", console: Console) -> None:
+    from dense_armor_ros.frames.folder import read_image
 
+    image = read_image(picture.path)
+    try:
+        teach(image, picture.joints or {}, str(picture.path))
+    except InputError as error:
+        raise InputError(f"{picture.path}: {error}") from error
+    console.advance()
+
+
+def _inputs(files: "PartFiles") -> list[Path]:
+    return [*files.sheets, *(picture.path for picture in files.pictures)]
+
+
+def _say_skipped(files: "PartFiles", console: Console) -> None:
+    for entry, reason in files.skipped.items():
+        console.say(f"{entry}  skipped: {reason}")
+
+
+def _score(inspector: "Inspector", options: argparse.Namespace, console: Console) -> int:
+    from dense_armor_ros.files.sheet import as_text
+    from dense_armor_ros.recordings.part_pictures import part_files
+
+    joints, written = inspector.model.joint_names, [options.overlays] if options.overlays else []
+    files = part_files(options.pictures, options.poses, joints, subfolders=True, outputs=written)
+    pictures = files.pictures
+    check_outputs([options.csv, options.overlays], [options.model, *_inputs(files)])
+    _say_skipped(files, console)
     counts = Counter(dict.fromkeys(("pass", "fail", "unknown"), 0))
     with ExitStack() as outputs:
         table = overlays = None
@@ -118,7 +168,8 @@ def _score(
             if table:
                 score = "" if finding.result == "unknown" else f"{finding.score:.4f}"
                 table.writerow([as_text(str(picture.path)), finding.result, score, as_text(finding.reason)])
-    console.say(", ".join(f"{count} {result}" for result, count in counts.items()))
+    totals = [f"{count} {result}" for result, count in counts.items()]
+    console.say(", ".join(totals + [f"{len(files.skipped)} skipped"] * bool(files.skipped)))
     return int(options.fail_on_alarm and counts["pass"] < len(pictures))
 
 

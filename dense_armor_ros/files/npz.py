@@ -68,6 +68,16 @@ def load_versioned(
     return found_version, arrays
 
 
+def nested(name: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The arrays of one part of a model, under names that begin with `name/`."""
+    return {f"{name}/{key}": array for key, array in arrays.items()}
+
+
+def within(name: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The inverse of `nested`."""
+    return {key[len(name) + 1 :]: array for key, array in arrays.items() if key.startswith(f"{name}/")}
+
+
 class _ShortReads:
     """A file that refuses long reads: zipfile takes in its whole directory, however large, in one."""
 

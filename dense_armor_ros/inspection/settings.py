@@ -29,6 +29,13 @@ class InspectorSettings:
     joints: tuple[str, ...] = setting(
         (), "Names of the joints that make a new model's pose. Empty takes all."
     )
+    watch: tuple[str, ...] = setting(
+        (),
+        "Regions that a new pose inspects: each a polygon 'x,y x,y x,y' in fractions of the picture, "
+        "or a mask image. Empty is the whole picture.",
+        live=True,
+    )
+    ignore: tuple[str, ...] = setting((), "Regions that it leaves out, written like `watch`.", live=True)
 
     def __post_init__(self) -> None:
         validate(self)

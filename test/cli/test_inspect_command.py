@@ -2,6 +2,7 @@ import csv
 import shutil
 
 import cv2
+import numpy as np
 import pytest
 
 from benchmarks.part_views import Part, write_folder
@@ -70,8 +71,53 @@ def test_poses_from_a_spreadsheet_with_remarks_teach_the_same(here):
     header, *lines = (here / "good/poses.csv").read_text().replace(",", ";").replace(".", ",").splitlines()
     saved = [f"{header.title()};Remarks", *(line.replace(",png", ".png") + ";batch 7" for line in lines)]
     (here / "good/poses.csv").write_text("\r\n".join(saved), encoding="utf-8-sig")
-    assert inspect("learn", "good", "--output", "parts.npz") == 0
-    assert results(here, "check") == ["pass", "pass", "fail", "unknown"]
+    assert inspect("learn", *sorted(here.glob("good/*.png"))[1::2], "--output", "parts.npz") == 0
+    assert results(here, "check") == ["unknown", "pass", "fail", "unknown"]
+
+
+def test_every_file_is_judged_or_named_also_in_subfolders(here, capsys):
+    (here / "check/late").mkdir()
+    (here / "check/late/loop").symlink_to(here / "check")
+    (here / "check/002_hole.png").rename("check/late/002_hole.png")
+    cv2.imencode(".jpg", cv2.imread("check/000_good.png"))[1].tofile("check/000_good.jfif")
+    sheet = here / "check/poses.csv"
+    sheet.write_text(sheet.read_text().replace("000_good.png", "000_good.jfif").replace("002", "late/002"))
+    for name in ("000_good.png", "003_good.png"):
+        (here / "check" / name).unlink()
+    for name in ("IMG_1.HEIC", "notes.txt", ".DS_Store"):
+        (here / "check" / name).write_text("something else")
+    for _ in range(2):
+        assert results(here, "check", "--overlays", "check/marked") == ["pass", "pass", "unknown", "fail"]
+    said = capsys.readouterr().out
+    assert all(f"{name}  skipped" in said for name in ("notes.txt", ".DS_Store", "loop", "marked"))
+    assert "IMG_1.HEIC  unknown" in said and said.endswith("2 pass, 1 fail, 1 unknown, 4 skipped\n")
+    (here / "check/late/002_hole.png").unlink()
+    shutil.rmtree("check/marked")
+    assert inspect("score", "check", "--model", "parts.npz", "--fail-on-alarm") == 1
+
+
+def test_learn_names_what_it_leaves_out_and_shows_the_trade_with_bad_parts(here, capsys):
+    (here / "good/rejected").mkdir()
+    cv2.imwrite("good/000_good.png", cv2.imread("good/000_good.png") // 40)
+    for file in sorted(here.glob("good/*.png"))[1::2]:
+        file.unlink()
+    write_folder(here / "bad", Part(1), [(0, "hole"), (0, "stain")])
+    assert inspect("learn", "good", "--bad", "bad", "--output", "parts.npz") == 0
+    said = capsys.readouterr().out
+    assert "good/rejected  skipped" in said and "unlike the rest: good/000_good.png" in said
+    assert "has 6 good parts: expect it to pass" in said and "2 of 2 (100%) bad parts" in said
+    assert said.count("sensitivity") == 7
+
+
+def test_one_line_of_the_csv_gives_its_pose_a_region(here, capsys):
+    cv2.imwrite("good/mask.png", cv2.circle(np.zeros((48, 64), np.uint8), (32, 24), 14, 255, -1))
+    header, *lines = (here / "good/poses.csv").read_text().splitlines()
+    lines[4] += ',"0,0 0.5,0 0.5,0.5 0,0.5"'
+    lines[5] += ",mask.png"
+    (here / "good/poses.csv").write_text("\n".join([f"{header},watch", *lines]))
+    assert inspect("learn", "good", "--output", "parts.npz", "--least-parts", "8") == 0
+    said = capsys.readouterr().out
+    assert "pose 1 has 7 good parts in 25% of" in said and "pose 2 has 7 good parts in 20% of" in said
 
 
 def test_a_fixed_camera_needs_no_poses(here):
@@ -89,6 +135,9 @@ def test_a_fixed_camera_needs_no_poses(here):
         ("learn good -o parts.npz --poses check/poses.csv", "has no pose"),
         ("learn good -o parts.npz --joints elbow", "no column elbow"),
         ("learn good -o good/poses.csv", "replace an input"),
+        ("learn good -o parts.npz --bad good", "as good and as bad"),
+        ("learn good -o parts.npz --bad check", "has not been taught"),
+        ("learn good -o parts.npz --watch absent.png", "watch"),
         ("score check --model good/poses.csv", "no inspector model"),
         ("score check --model parts.npz --csv parts.npz", "replace an input"),
         ("score check --model parts.npz --overlays good", "not an earlier output"),

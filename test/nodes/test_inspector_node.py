@@ -56,6 +56,13 @@ def test_parts_are_taught_checked_and_remembered_after_a_restart(ros, tmp_path):
         taught, words = ask(ros, "teach")
         assert taught and words.startswith(f"pose 1 has {count} good part")
 
+    wrist.picture = 0 * wrist.picture
+    taught, words = ask(ros, "teach")
+    assert not taught and "set aside" in words and "has 7 good parts" in words
+    wrist.look(0, "hole")
+    taught, words = ask(ros, "teach_bad")
+    assert taught and "1 of 1 (100%) bad parts" in words
+
     wrist.look(0, "hole")
     passed, words = ask(ros, "check")
     assert not passed and words.startswith("fail")
@@ -81,7 +88,7 @@ def test_parts_are_taught_checked_and_remembered_after_a_restart(ros, tmp_path):
     assert ros.set_parameter("again", "sensitivity", 10).successful
     assert ros.call(Trigger, "again/check").message.startswith("fail")
     assert ros.call(Trigger, "again/forget").success
-    assert Inspector.load(model).memory.viewpoints == []
+    assert Inspector.load(model).model.poses == []
 
 
 def test_a_stopped_camera_lost_joints_or_a_moving_arm_give_unknown(ros):

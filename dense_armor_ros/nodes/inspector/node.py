@@ -16,7 +16,7 @@ from dense_armor_ros.inspection.settings import InspectorSettings
 from dense_armor_ros.messages.standard import image_message
 from dense_armor_ros.nodes.declared import Declared
 from dense_armor_ros.nodes.inspector.settings import InspectorNodeSettings
-from dense_armor_ros.nodes.inspector.still_shot import StillCamera, StillShot
+from dense_armor_ros.nodes.inspector.still_camera import StillCamera, StillPicture
 from dense_armor_ros.render.finding_overlay import draw_finding
 
 _STILL = 0.2  # of the pose's tolerance: joints that move less stand still
@@ -41,7 +41,13 @@ class InspectorNode(Node):
         self._result = self.create_publisher(String, "~/result", 10)
         self._heat_map = self.create_publisher(Image, "~/heat_map", 2)
         self._overlay = self.create_publisher(Image, "~/overlay", 2)
-        for name, action in (("check", self._check), ("teach", self._teach), ("forget", self._forget)):
+        actions = {
+            "check": self._check,
+            "teach": self._teach,
+            "teach_bad": self._teach_bad,
+            "forget": self._forget,
+        }
+        for name, action in actions.items():
             self.create_service(Trigger, f"~/{name}", partial(self._answer, action))
 
     def _answer(
@@ -55,39 +61,49 @@ class InspectorNode(Node):
         self.get_logger().info(response.message)
         return response
 
-    def _shoot(self) -> StillShot:
-        play = _STILL * self._inspector.memory.tolerance
-        return self._camera.shoot(self._inspector.joint_names, play, self._declared[InspectorNodeSettings])
+    def _capture(self) -> StillPicture:
+        play = _STILL * self._inspector.model.tolerance
+        return self._camera.capture(
+            self._inspector.model.joint_names, play, self._declared[InspectorNodeSettings]
+        )
 
     def _check(self) -> tuple[bool, str]:
         try:
-            shot = self._shoot()
+            still = self._capture()
         except InputError as error:
             finding = Finding("unknown", str(error))
         else:
-            finding = self._inspector.check(shot.pixels, shot.joints)
-            self._show(shot, finding)
+            finding = self._inspector.check(still.pixels, still.joints)
+            self._show(still, finding)
         self._score.publish(Float32(data=finding.score))
         self._result.publish(String(data=finding.result))
         return finding.result == "pass", str(finding)
 
-    def _show(self, shot: StillShot, finding: Finding) -> None:
+    def _show(self, still: StillPicture, finding: Finding) -> None:
         if finding.heat is not None and self._heat_map.get_subscription_count():
-            heat = resize(finding.heat, (shot.pixels.shape[1], shot.pixels.shape[0]))
-            self._heat_map.publish(image_message(shot.header, heat))
+            heat = resize(finding.heat, (still.pixels.shape[1], still.pixels.shape[0]))
+            self._heat_map.publish(image_message(still.header, heat))
         if self._overlay.get_subscription_count():
-            self._overlay.publish(image_message(shot.header, draw_finding(shot.pixels, finding)))
+            self._overlay.publish(image_message(still.header, draw_finding(still.pixels, finding)))
 
     def _teach(self) -> tuple[bool, str]:
-        shot = self._shoot()
-        before = self._inspector.check(shot.pixels, shot.joints)
-        done = self._inspector.teach(shot.pixels, shot.joints)
+        still = self._capture()
+        before = self._inspector.check(still.pixels, still.joints)
+        index = self._inspector.teach(still.pixels, still.joints)
+        self._inspector.fit(index, if_due=True)
+        done = self._inspector.report(index)
+        if self._inspector.latest_is_set_aside(index):
+            return False, self._saved(f"this picture is set aside; {done}")[1]
         if before.result == "fail":
             done += f"; this one would have failed ({before.score:.2f}), so call ~/forget if it was bad"
         return self._saved(done)
 
+    def _teach_bad(self) -> tuple[bool, str]:
+        still = self._capture()
+        return self._saved(self._inspector.report(self._inspector.teach_bad(still.pixels, still.joints)))
+
     def _forget(self) -> tuple[bool, str]:
-        return self._saved(self._inspector.forget(self._shoot().joints))
+        return self._saved(self._inspector.forget(self._capture().joints))
 
     def _saved(self, done: str) -> tuple[bool, str]:
         if not self._model:

@@ -5,19 +5,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.frames.frame import as_image, resize, to_dtype, to_gray, to_rgb
-from dense_armor_ros.vision.motion.dense_flow import DenseFlow
+from dense_armor_ros.files.npz import nested, within
+from dense_armor_ros.frames.frame import as_image, resize, to_dtype, to_rgb
+from dense_armor_ros.vision.patches.alignment import jitter, laid_over, leveled, moved_back
 from dense_armor_ros.vision.patches.patch_memory import PatchMemory
 
 MAX_POSES = 80  # of 3 MB each, which a model file holds
-# Anything more than jitter is left in the picture, so that a part that lies wrongly fails.
-_MAX_JITTER = 0.15  # of the picture's longer side
-_INERTIA = 0.01  # a picture with nothing to match stays where it is
 
 
 @dataclass(eq=False)
@@ -29,45 +26,28 @@ class Viewpoint:
     def heat_map(self, image: np.ndarray) -> np.ndarray:
         """The score at each place of a sound picture, at the working size."""
         picture, back = self.aligned(image)
-        heat = self.memory.heat_map(picture)
-        return cv2.warpAffine(heat, back, (heat.shape[1], heat.shape[0]), borderMode=cv2.BORDER_REPLICATE)
+        return moved_back(self.memory.heat_map(picture), back)
 
     def aligned(self, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The picture laid over the reference, and the 2x3 map back to where it was."""
         size = (self.reference.shape[1], self.reference.shape[0])
         picture = to_dtype(to_rgb(resize(image, size)), np.float32)
-        back = _jitter(to_gray(self.reference), _stretched(to_gray(picture)))
-        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-        moved = cv2.warpAffine(picture, back, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        in_view = cv2.warpAffine(np.ones(size[::-1], np.float32), back, size, flags=cv2.WARP_INVERSE_MAP)
-        # What has slid out of view is taken from the reference, in the present light and without a seam.
-        seen = cv2.blur(in_view, (5, 5))[..., None] ** 2
-        reference = self.reference.astype(np.float32)
-        light = (cv2.blur(moved * seen, (61, 61)) + 1e-4) / (cv2.blur(reference * seen, (61, 61)) + 1e-2)
-        return seen * moved + (1 - seen) * light * reference, back
+        back = jitter(self.reference, picture)
+        return laid_over(self.reference, picture, back), back
 
+    def learn_one(self, image: np.ndarray, pose: np.ndarray) -> None:
+        self.memory.learn_one(self.aligned(image)[0]).calibrate()
+        self.pose = self.pose + (pose - self.pose) / self.memory.n_learned_
 
-def _jitter(reference: np.ndarray, picture: np.ndarray) -> np.ndarray:
-    """The affine map that best fits the flow, wherever the flow does bring the two pictures together.
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        return self.memory.to_arrays() | {"reference": self.reference}
 
-    A part and the table under it move apart. Least squares settles between them, the same way each
-    time, where a vote would jump from one to the other. A freer warp would straighten bent parts.
-    """
-    first, second = cv2.pyrDown(reference), cv2.pyrDown(picture)
-    flow = DenseFlow(accurate=True).between(first, second)
-    places = np.dstack(np.meshgrid(*map(np.arange, first.shape[::-1]))).astype(np.float32)
-    undone = cv2.remap(second, places + flow, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    a, b = (each - cv2.GaussianBlur(each.astype(np.float32), (0, 0), 3) for each in (first, undone))
-    likeness = 2 * cv2.GaussianBlur(a * b, (0, 0), 6) / (cv2.GaussianBlur(a * a + b * b, (0, 0), 6) + 2)
-    weights = np.clip((likeness.reshape(-1, 1) - 0.5) / 0.4, 0, 1) ** 2
-    terms = np.c_[2 * places.reshape(-1, 2), np.ones(first.size)]
-    normal = terms.T @ (terms * (weights + _INERTIA))
-    change = np.linalg.solve(normal, (terms * weights).T @ (2 * flow.reshape(-1, 2))).T
-    return np.eye(2, 3) + change * (np.abs(change @ terms.T).max() < _MAX_JITTER * max(reference.shape))
-
-
-def _stretched(image: np.ndarray) -> np.ndarray:
-    return cv2.convertScaleAbs(image, alpha=110 / (image.mean() + 1e-6))
+    @classmethod
+    def from_arrays(cls, pose: np.ndarray, arrays: Mapping[str, np.ndarray]) -> "Viewpoint":
+        view = cls(pose, arrays["reference"].astype(np.uint8), PatchMemory.from_arrays(arrays))
+        if view.reference.shape != view.memory.shape_ or view.reference.shape[2:] != (3,):
+            raise InputError("a viewpoint's arrays do not fit together: learn it anew")
+        return view
 
 
 class PosedPatchMemory:
@@ -110,11 +90,10 @@ class PosedPatchMemory:
                 raise InputError(f"{MAX_POSES} poses are the most that one model holds: start another")
             size = PatchMemory().working_size(*image.shape[1::-1])
             view = Viewpoint(
-                joints, _stretched(to_rgb(resize(image, size))), PatchMemory(pixels=math.prod(size))
+                joints, leveled(to_rgb(resize(image, size))), PatchMemory(pixels=math.prod(size))
             )
             self.viewpoints.append(view)
-        view.memory.learn_one(view.aligned(image)[0]).calibrate()
-        view.pose = view.pose + (joints - view.pose) / view.memory.n_learned_
+        view.learn_one(image, joints)
         return self
 
     def heat_map(self, x: Any, pose: ArrayLike) -> np.ndarray | None:
@@ -132,8 +111,7 @@ class PosedPatchMemory:
         """What has been learned, as plain arrays."""
         arrays = {"poses": np.array([view.pose for view in self.viewpoints])}
         for index, view in enumerate(self.viewpoints):
-            own = view.memory.to_arrays() | {"reference": view.reference}
-            arrays |= {f"{index}/{name}": array for name, array in own.items()}
+            arrays |= nested(str(index), view.to_arrays())
         return arrays
 
     @classmethod
@@ -141,10 +119,5 @@ class PosedPatchMemory:
         """The inverse of `to_arrays`."""
         posed = cls(tolerance)
         for index, pose in enumerate(arrays["poses"].astype(float)):
-            prefix = f"{index}/"
-            own = {name[len(prefix) :]: array for name, array in arrays.items() if name.startswith(prefix)}
-            view = Viewpoint(pose, own["reference"].astype(np.uint8), PatchMemory.from_arrays(own))
-            if view.reference.shape != view.memory.shape_ or view.reference.shape[2:] != (3,):
-                raise InputError("a viewpoint's arrays do not fit together: learn it anew")
-            posed.viewpoints.append(view)
+            posed.viewpoints.append(Viewpoint.from_arrays(pose, within(str(index), arrays)))
         return posed

@@ -16,7 +16,7 @@ from dense_armor_ros.nodes.subscription import PolledSubscription
 _POLL_SECONDS = 0.01
 
 
-class StillShot(NamedTuple):
+class StillPicture(NamedTuple):
     header: standard.Header
     pixels: np.ndarray
     joints: dict[str, float]
@@ -36,11 +36,11 @@ class StillCamera:
         ]
 
     def drain(self) -> None:
-        """Drop what has arrived. Called now and then, it also lets the inlets follow their publishers."""
-        for inlet in (self._images, *self._joints):
-            inlet.take()
+        """Drop what has arrived. Called now and then, it also lets subscriptions follow publishers."""
+        for subscription in (self._images, *self._joints):
+            subscription.take()
 
-    def shoot(self, names: tuple[str, ...], play: float, settings: InspectorNodeSettings) -> StillShot:
+    def capture(self, names: tuple[str, ...], play: float, settings: InspectorNodeSettings) -> StillPicture:
         """Wait until the named joints, or else all, have stayed within `play` for `settle_seconds`."""
         self.drain()
         asked = still_since = time.monotonic()
@@ -62,15 +62,15 @@ class StillCamera:
                     picture = standard.read_picture(data, self._compressed)
                     if picture.depth:
                         raise InputError(f"{self._images.topic} carries depth. Use a colour or grey topic.")
-                    return StillShot(standard.read_header(data), picture.pixels, joints)
+                    return StillPicture(standard.read_header(data), picture.pixels, joints)
         if (self._images.heard or -math.inf) < asked + settings.settle_seconds:
             raise InputError(f"no picture: {self._images.why_silent()}")
         raise InputError(self._lacking(names, joints, asked) or obstacle or "no picture arrived in time.")
 
     def _positions(self) -> list[tuple[str, float, float]]:
         samples = []
-        for inlet in self._joints:
-            for data, arrival in inlet.take():
+        for subscription in self._joints:
+            for data, arrival in subscription.take():
                 names, at = standard.read_joint_names(data)
                 positions = standard.read_joint_values(data, at, len(names))[0]
                 samples += [(*joint, arrival) for joint in zip(names, positions, strict=False)]
@@ -81,9 +81,9 @@ class StillCamera:
         absent = [name for name in names if name not in joints]
         if names and not absent:
             return ""
-        for inlet in self._joints:
-            if (inlet.heard or -math.inf) < asked:
-                return f"no joints: {inlet.why_silent()}"
+        for subscription in self._joints:
+            if (subscription.heard or -math.inf) < asked:
+                return f"no joints: {subscription.why_silent()}"
         if absent or (self._joints and not joints):
             return f"no position arrives for {', '.join(absent) or 'any joint'}. Check joint_topics."
         return ""

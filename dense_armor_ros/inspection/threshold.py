@@ -1,0 +1,75 @@
+"""Where the threshold lies among the peak logits of good and bad parts, and what it does to each."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+_LOGITS_PER_FOLD = 8.0  # a score grows e-fold over these
+_MAX_FOLDS = 6.0
+_PASS_SHARE = 0.95  # of good parts, that the threshold aims for
+_LEAST_PASS_SHARE = 0.9  # bad parts that look good do not push it below this
+_GUMBEL_REACH = 1.65  # interquartile ranges from the median of maxima to their 95th percentile
+_USUAL_RANGE = 2.0  # logits between the quartiles, which stands in where there are few pictures
+_USUAL_WEIGHT = 5  # in pictures
+_DOUBT = 8.0  # logits added for one picture, and 1/n of it for n
+_LEAST_LOGIT = 3.0  # where good parts hardly differ, the networks must still be sure
+_BLUR = 1.0  # logits by which the same part's peak may differ
+_MADE_UP_WEIGHT = 3  # in bad parts: a few gross ones must not loosen the threshold for faint ones
+
+
+def to_score(logits: np.ndarray, threshold: float) -> np.ndarray:
+    """Positive, and 1 at the threshold."""
+    return np.exp(np.minimum((logits - threshold) / _LOGITS_PER_FOLD, _MAX_FOLDS))
+
+
+def good_threshold(good: np.ndarray) -> float:
+    """From good parts alone. The highest of them has no say.
+
+    >>> peaks = np.linspace(2, 6, 10)
+    >>> good_threshold(np.r_[peaks, 7]) == good_threshold(np.r_[peaks, 700])
+    True
+    """
+    peaks, count = np.minimum(good, np.sort(good)[-2]), len(good)
+    low, median, high, top = np.quantile(peaks, (0.25, 0.5, 0.75, _PASS_SHARE))
+    spread = (count * (high - low) + _USUAL_WEIGHT * _USUAL_RANGE) / (count + _USUAL_WEIGHT)
+    fitted = median + _GUMBEL_REACH * spread
+    # Real parts may have a longer tail than Gumbel's law of maxima, but a percentile alone is erratic.
+    return float(max(max(fitted, (fitted + top) / 2) + _DOUBT / count, _LEAST_LOGIT))
+
+
+@dataclass(frozen=True, eq=False)
+class Peaks:
+    """The highest logit in each picture of a kind, none of which the networks were fitted on."""
+
+    good: np.ndarray
+    made_up: np.ndarray
+    bad: np.ndarray
+
+    def threshold(self) -> float:
+        """With bad parts: where the shares of good parts failed and of bad ones passed add up to least."""
+        own = good_threshold(self.good)
+        if not len(self.bad):
+            return own
+        good = np.minimum(self.good, np.sort(self.good)[-2])
+        lowest = np.quantile(good, _LEAST_PASS_SHARE) + _DOUBT / len(good)
+        candidates = np.linspace(min(lowest, own), max(own, (own + self.bad.min()) / 2), 101)
+        missed = len(self.bad) * _below(self.bad, candidates) + _MADE_UP_WEIGHT * _below(
+            self.made_up, candidates
+        )
+        errors = 1 - _below(good, candidates) + missed / (len(self.bad) + _MADE_UP_WEIGHT)
+        return float(candidates[errors.argmin()])
+
+    def counts(self, sensitivity: float = 1.0) -> tuple[int, int, int]:
+        """Good parts passed, made-up defects stopped, and bad parts stopped."""
+        limit = self.threshold() - _LOGITS_PER_FOLD * math.log(sensitivity)
+        return (
+            int(np.sum(self.good <= limit)),
+            int(np.sum(self.made_up > limit)),
+            int(np.sum(self.bad > limit)),
+        )
+
+
+def _below(peaks: np.ndarray, limits: np.ndarray) -> np.ndarray:
+    """The share of peaks under each limit, smoothed."""
+    return np.mean(0.5 + 0.5 * np.tanh((limits[:, None] - peaks) / (2 * _BLUR)), axis=1)
