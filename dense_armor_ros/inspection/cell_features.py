@@ -49,7 +49,7 @@ def cell_features(picture: np.ndarray) -> np.ndarray:
             level = half(cv2.GaussianBlur(level, (3, 3), 0))
     tones.append(level)
     if picture.ndim == 3:
-        colour = half(picture).astype(np.float32)
+        colour: np.ndarray = half(picture).astype(np.float32)
         colour = cv2.log(colour / (np.array(cv2.mean(colour)[:3], np.float32) + 1) + np.float32(_DARK))
         for opponent in cv2.split(cv2.transform(cv2.GaussianBlur(colour, (3, 3), 0), _OPPONENTS)):
             tones += [cell_maxima(opponent, CELL // 2), -cell_maxima(-opponent, CELL // 2)]

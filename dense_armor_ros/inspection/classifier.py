@@ -1,11 +1,13 @@
 """Fits small networks that tell cells of made-up defects from cells of good parts."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from dense_armor_ros.files.npz import nested, within
 from dense_armor_ros.inspection.cell_features import CELL, cell_means
 from dense_armor_ros.inspection.synthetic import harmless_change, with_defects
 from dense_armor_ros.inspection.template import Description, Template
@@ -18,12 +20,41 @@ _PLAIN_CELLS = 1024  # a picture with more cells gets more defects, and fewer su
 _DEFECTS = 4  # in a picture of `_PLAIN_CELLS`
 _DEFECT_CELLS = 6  # taken from one defect at most, so that small ones count too
 _GOOD_CELLS = 30  # drawn at random from a good picture, and as many again from its highest scores
-_STEPS = (300, 1200)  # of a network's fit, from the fewest changed pictures to the most
+_STEPS = (400, 2500)  # of a network's fit, from the fewest changed pictures to the most
 _TRIALS = 60  # made-up defects that the fitted networks are tried on
+_HIDDEN, _DECAY = (64, 32), 0.15
+_NOVELTY_WEIGHT = 4.0  # logits for each e-fold of the squared Mahalanobis distance
+_LEAST_VARIANCE = 0.02  # along any direction of features that each have a variance of about 1
+
+
+@dataclass(frozen=True, eq=False)
+class CellClassifier:
+    """Networks, helped by the Mahalanobis distance from good cells: no defect need resemble a made-up one."""
+
+    networks: list[MLP]
+    whitening: np.ndarray  # of the first inputs, scaled so that good cells lie at a distance of about 1
+
+    def logits(self, inputs: np.ndarray, fold: int | None = None) -> np.ndarray:
+        """One for each row of `Template.inputs`, by all networks or by the one that left `fold` out."""
+        networks = self.networks if fold is None else [self.networks[fold]]
+        white = inputs[:, : len(self.whitening)] @ self.whitening
+        novelty = np.log(np.einsum("ij,ij->i", white, white) + 1e-3)
+        return np.mean([network(inputs)[:, 0] for network in networks], axis=0) + _NOVELTY_WEIGHT * novelty
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        arrays = {"whitening": self.whitening}
+        for fold, network in enumerate(self.networks):
+            arrays |= nested(f"network_{fold}", network.to_arrays())
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "CellClassifier":
+        networks = [MLP.from_arrays(within(f"network_{fold}", arrays)) for fold in range(FOLDS)]
+        return cls(networks, arrays["whitening"].astype(np.float32))
 
 
 class Fitted(NamedTuple):
-    networks: list[MLP]
+    classifier: CellClassifier
     good: np.ndarray  # the highest logit in each picture, by the network that has not seen it
     made_up: np.ndarray  # likewise, in pictures with one made-up defect each
 
@@ -37,10 +68,11 @@ def fit_classifier(pictures: Sequence[np.ndarray], template: Template, judged: n
     miner = None
     for number in range(_ROUNDS):
         if number:
-            miner = examples.fit(steps // 2, start=miner)
+            miner = examples.fit(steps // 4, start=miner)
         examples.add(changes // _ROUNDS, miner)
     networks = [examples.fit(steps, left_out=fold) for fold in range(FOLDS)]
-    return Fitted(networks, *examples.held_out_peaks(networks))
+    classifier = CellClassifier(networks, examples.whitening())
+    return Fitted(classifier, *examples.held_out_peaks(classifier))
 
 
 class _Examples:
@@ -53,6 +85,7 @@ class _Examples:
         self._cells = np.flatnonzero(cell_means(judged.astype(np.float32), CELL))
         self._scale = math.sqrt(max(judged.size / CELL**2 / _PLAIN_CELLS, 1))
         self._rows: list[np.ndarray] = []
+        self._usual: list[np.ndarray] = []  # of good cells drawn at random
         self._labels: list[tuple[int, bool]] = []
 
     def add(self, changes: int, miner: MLP | None) -> None:
@@ -80,24 +113,40 @@ class _Examples:
     def fit(self, steps: int, left_out: int = -1, start: MLP | None = None) -> MLP:
         folds, defects = np.repeat(self._labels, [len(rows) for rows in self._rows], axis=0).T
         used = folds != left_out
-        inputs = np.concatenate(self._rows)[used]
-        return MLP.fit(inputs, defects[used, None], steps=steps, start=start, seed=left_out + 1)
+        inputs = np.concatenate(
+            [rows for rows, (fold, _) in zip(self._rows, self._labels, strict=True) if fold != left_out]
+        )
+        return MLP.fit(
+            inputs,
+            defects[used, None],
+            hidden=_HIDDEN,
+            steps=steps,
+            decay=_DECAY,
+            start=start,
+            seed=left_out + 1,
+        )
 
-    def held_out_peaks(self, networks: list[MLP]) -> tuple[np.ndarray, np.ndarray]:
+    def whitening(self) -> np.ndarray:
+        usual = np.concatenate(self._usual)
+        variances, axes = np.linalg.eigh((usual.T @ usual).astype(float) / len(usual))
+        return (axes / np.sqrt((variances + _LEAST_VARIANCE) * len(axes))).astype(np.float32)
+
+    def held_out_peaks(self, classifier: CellClassifier) -> tuple[np.ndarray, np.ndarray]:
         good, made_up = [], []
         shares = np.bincount(np.arange(_TRIALS) * len(self._pictures) // _TRIALS, None, len(self._pictures))
         for index, picture in enumerate(self._pictures):
             own = Description.of(picture)
-            template, network = self._template.without(own), networks[index % FOLDS]
-            good.append(network(template.inputs(own))[self._cells].max())
+            template, fold = self._template.without(own), index % FOLDS
+            good.append(classifier.logits(template.inputs(own), fold)[self._cells].max())
             for _ in range(shares[index]):
                 damaged = Description.of(with_defects(picture, 1, self._places, self._rng)[0])
-                made_up.append(network(template.inputs(damaged))[self._cells].max())
+                made_up.append(classifier.logits(template.inputs(damaged), fold)[self._cells].max())
         return np.array(good), np.array(made_up)
 
     def _add_good(self, index: int, inputs: np.ndarray, miner: MLP | None) -> None:
         count = round(_GOOD_CELLS * self._scale)
         cells = self._rng.choice(self._cells, 2 * count)
+        self._usual.append(inputs[cells[count:], : self._template.feature_count])
         if miner is not None:
             hardest = self._cells[np.argsort(-miner(inputs)[self._cells, 0])[:count]]
             cells[: len(hardest)] = hardest

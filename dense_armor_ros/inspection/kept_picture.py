@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from dense_armor_ros.frames.compressed import decode_compressed
+from dense_armor_ros.errors import InputError
 from dense_armor_ros.frames.frame import resize
 
 _QUALITY = 97  # keeps a surface's grain
@@ -26,7 +26,10 @@ class KeptPicture:
         return cls(cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, _QUALITY])[1].tobytes(), name, aspect)
 
     def pixels(self, size: tuple[int, int] | None = None) -> np.ndarray:
-        picture = decode_compressed("jpeg", self.jpeg).pixels
+        picture = cv2.imdecode(np.frombuffer(self.jpeg, np.uint8), cv2.IMREAD_ANYCOLOR)
+        if picture is None:
+            raise InputError("a picture in the model is damaged. Learn it anew.")
+        picture = cv2.cvtColor(picture, cv2.COLOR_BGR2RGB) if picture.ndim == 3 else picture
         return resize(picture, size) if size else picture
 
 

@@ -8,17 +8,15 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from dense_armor_ros.files.npz import nested, within
 from dense_armor_ros.frames.frame import to_dtype, to_gray
 from dense_armor_ros.inspection.cell_features import CELL, cell_means, fine_pattern
-from dense_armor_ros.inspection.classifier import FOLDS, fit_classifier
+from dense_armor_ros.inspection.classifier import FOLDS, CellClassifier, fit_classifier
 from dense_armor_ros.inspection.kept_picture import KeptPicture
 from dense_armor_ros.inspection.region import LEAST_SIDE, MAX_PIXELS, Region, working_size
 from dense_armor_ros.inspection.screening import BLOCKS, block_distances, coarse_features, unlike_the_rest
 from dense_armor_ros.inspection.synthetic import harmless_change
 from dense_armor_ros.inspection.template import Description, Template
-from dense_armor_ros.inspection.threshold import good_threshold, to_score
-from dense_armor_ros.learning.mlp import MLP
+from dense_armor_ros.inspection.threshold import Peaks, to_score
 from dense_armor_ros.vision.patches.alignment import jitter, laid_over, leveled, moved_back
 
 _DARK_LEVEL = 12  # of 255: a picture whose brightest hundredth stays below shows nothing
@@ -73,7 +71,7 @@ class PoseModel:
     size: tuple[int, int]
     reference: int  # the picture that the others are laid over, or -1
     unlike_distance: float
-    networks: list[MLP]
+    classifier: CellClassifier
     good_peaks: np.ndarray
     made_up_peaks: np.ndarray
 
@@ -85,7 +83,10 @@ class PoseModel:
             return None
         model = cls._fit_alike(lit, region)
         peaks = model.good_peaks[: len(model.pictures)]
-        odd = to_score(peaks, good_threshold(model.good_peaks)) > _ODD_SCORE
+        odd = (
+            to_score(peaks, Peaks(model.good_peaks, model.made_up_peaks, np.empty(0)).threshold())
+            > _ODD_SCORE
+        )
         if 0 < odd.mean() <= _ODD_SHARE:
             # The networks that did see such a picture have learned that its defect is good.
             return cls._fit_alike([model.pictures[index] for index in np.flatnonzero(~odd)], region)
@@ -112,7 +113,7 @@ class PoseModel:
         move, memory = self._layout.move(picture), self._memory
         placed = self._layout.place(picture, move)
         inputs, grid = memory.template.inputs(Description.of(placed)), self._judged_cells.shape
-        logits = np.mean([network(inputs) for network in self.networks], axis=0).reshape(grid)
+        logits = self.classifier.logits(inputs).reshape(grid)
         distances = block_distances(memory.coarse, coarse_features(placed))
         nearest = distances[distances.max(axis=1).argmin()].reshape(BLOCKS, BLOCKS) / self.unlike_distance
         # Squared, so that it stays well under the networks' scores in good parts.
@@ -159,9 +160,7 @@ class PoseModel:
             "good_peaks": self.good_peaks,
             "made_up_peaks": self.made_up_peaks,
         }
-        for fold, network in enumerate(self.networks):
-            arrays |= nested(f"network_{fold}", network.to_arrays())
-        return arrays
+        return arrays | self.classifier.to_arrays()
 
     @classmethod
     def from_arrays(
@@ -173,20 +172,13 @@ class PoseModel:
         moves, good, made_up = (
             arrays[name].astype(float) for name in ("moves", "good_peaks", "made_up_peaks")
         )
-        networks = [MLP.from_arrays(within(f"network_{fold}", arrays)) for fold in range(FOLDS)]
+        classifier = CellClassifier.from_arrays(arrays)
         distance = float(arrays["unlike_distance"])
         blank = pictures[0].pixels((LEAST_SIDE, LEAST_SIDE))
         inputs = Template.of([blank]).inputs(Description.of(blank))
-        numbers = [
-            moves,
-            good,
-            made_up,
-            np.array(distance),
-            *(layer for each in networks for layer in each.layers),
-        ]
+        logits = classifier.logits(inputs)
         if not (
-            all(np.all(np.abs(values) < 1e6) for values in numbers)
-            and all(network(inputs).shape == (len(inputs), 1) for network in networks)
+            all(np.all(np.abs(values) < 1e6) for values in (moves, good, made_up, logits, np.array(distance)))
             and (moves.shape, good.shape) == ((len(pictures), 2, 3), (max(len(pictures), FOLDS),))
             and min(width, height) >= LEAST_SIDE
             and width * height < 2 * MAX_PIXELS
@@ -197,7 +189,7 @@ class PoseModel:
             and made_up.size
         ):
             raise ValueError("a pose's arrays do not fit together")
-        return cls(region, pictures, moves, (width, height), reference, distance, networks, good, made_up)
+        return cls(region, pictures, moves, (width, height), reference, distance, classifier, good, made_up)
 
 
 def _most_typical(pictures: list[KeptPicture], size: tuple[int, int]) -> KeptPicture:

@@ -47,10 +47,10 @@ class Region:
         inside = resize(self._inside * np.float32(1), size)
         return inside > inside.max() / 2
 
-    def cut_out(self, image: np.ndarray) -> np.ndarray:
-        """The region's box as grey or RGB uint8 at its working size, with what lies outside made plain."""
+    def cut_out(self, image: np.ndarray, size: tuple[int, int] | None = None) -> np.ndarray:
+        """The region's box as grey or RGB uint8 at `size` or its working size. What lies outside is plain."""
         box = image[self._slices(image.shape[1], image.shape[0])]
-        size = working_size(box.shape[1], box.shape[0])
+        size = size or working_size(box.shape[1], box.shape[0])
         picture = resize(np.ascontiguousarray(box), size)
         picture, judged = to_rgb(picture) if picture.ndim == 3 else picture, self.judged(size)
         if not judged.all():

@@ -10,17 +10,17 @@ from dense_armor_ros.frames.frame import to_dtype
 _GAIN = 1.3  # the most by which light is made stronger or weaker
 _SHADING = 0.08  # deviation of log light across the picture
 _TINT = 0.025  # deviation of a colour's log gain
-_SHIFT = 1.0  # pixels of deviation, as alignment leaves them
+_SHIFT = (0.5, 2.5)  # pixels of deviation: alignment cannot bring all faces of a solid part into place
 _CONTRAST = (0.12, 1.2)  # change of log intensity in a defect
 
 
 def harmless_change(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The uint8 picture in other light, with other noise, and perhaps moved by a pixel or so."""
+    """The uint8 picture in other light, with other noise, and perhaps moved by a few pixels."""
     size = (picture.shape[1], picture.shape[0])
-    changed = picture.astype(np.float32)
+    changed: np.ndarray = picture.astype(np.float32)
     if rng.random() < 0.5:
-        move = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), rng.normal(0, 0.2), 1)
-        move[:, 2] += rng.normal(0, _SHIFT, 2)
+        move: np.ndarray = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), rng.normal(0, 0.2), 1)
+        move[:, 2] += rng.normal(0, _log_uniform(*_SHIFT, rng), 2)
         changed = cv2.warpAffine(changed, move, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
     light = rng.normal(0, _SHADING * rng.random(), (3, 3, 1)) + rng.uniform(-1, 1) * math.log(_GAIN)
     if picture.ndim == 3:

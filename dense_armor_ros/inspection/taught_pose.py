@@ -95,7 +95,7 @@ class TaughtPose:
 
     def scores(self, image: np.ndarray) -> Scores:
         model = self._fitted_model()
-        reading = model.read(self._kept(image, ""))
+        reading = model.read(self._kept(image, "", model.size))
         cells = np.maximum(to_score(reading.logits, self.peaks().threshold()), reading.unlikeness)
         height, width = image.shape[:2]
         peak, heat = (
@@ -135,7 +135,7 @@ class TaughtPose:
             raise InputError("no good part has been fitted at this pose. Teach good parts first.")
         return self.model
 
-    def _kept(self, image: np.ndarray, name: str) -> KeptPicture:
+    def _kept(self, image: np.ndarray, name: str, size: tuple[int, int] | None = None) -> KeptPicture:
         return KeptPicture.of(
-            self.region.cut_out(image), name[-_NAME_LENGTH:], image.shape[1] / image.shape[0]
+            self.region.cut_out(image, size), name[-_NAME_LENGTH:], image.shape[1] / image.shape[0]
         )

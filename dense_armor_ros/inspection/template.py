@@ -54,6 +54,10 @@ class Template:
                 square += change * (values - mean)
         return cls(means, [square / count for square in squares], count)
 
+    @property
+    def feature_count(self) -> int:
+        return self._means[0].shape[2]
+
     def without(self, taught: Description) -> "Template":
         """As if this picture had not been taught, so that it looks as a new good part would."""
         share = 1 / (self._count - 1)
@@ -66,7 +70,7 @@ class Template:
         return Template(means, variances, self._count - 1)
 
     def inputs(self, seen: Description) -> np.ndarray:
-        """A row for each cell: its features, and how unusual they and its pixels are at that place."""
+        """A row for each cell: how unusual its features are there, then those, its place and its pixels."""
         cells, pattern = ((seen[k] - self._means[k]) * self._weights[k] for k in range(2))
         gray, side = to_gray(pattern), CELL // 2
         pixels = [
@@ -76,7 +80,7 @@ class Template:
         for unusual in (gray, cv2.blur(gray, (5, 5))):
             pixels += [cell_maxima(unusual, side), cell_maxima(-unusual, side)]
         overall = np.arcsinh(cv2.merge(pixels))
-        columns = [self._borders, seen.cells, cells, overall, cv2.blur(overall, (3, 3))]
+        columns = [cells, seen.cells, self._borders, overall, cv2.blur(overall, (3, 3))]
         return np.dstack(columns).reshape(overall.shape[0] * overall.shape[1], -1)
 
     def change(self, before: Description, after: Description) -> np.ndarray:

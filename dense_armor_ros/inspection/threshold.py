@@ -10,10 +10,11 @@ _MAX_FOLDS = 6.0
 _PASS_SHARE = 0.95  # of good parts, that the threshold aims for
 _LEAST_PASS_SHARE = 0.9  # bad parts that look good do not push it below this
 _GUMBEL_REACH = 1.65  # interquartile ranges from the median of maxima to their 95th percentile
-_USUAL_RANGE = 2.0  # logits between the quartiles, which stands in where there are few pictures
+_USUAL_RANGE = 3.0  # logits between the quartiles, which stands in where there are few pictures
 _USUAL_WEIGHT = 5  # in pictures
-_DOUBT = 8.0  # logits added for one picture, and 1/n of it for n
-_LEAST_LOGIT = 3.0  # where good parts hardly differ, the networks must still be sure
+_DOUBT = 16.0  # logits added for one picture, and 1/n of it for n
+_LEAST_LOGIT = 5.0  # where good parts hardly differ, the networks must still be sure
+_FAINT_SHARE = 0.25  # of made-up defects; many of these cannot be seen at all
 _BLUR = 1.0  # logits by which the same part's peak may differ
 _MADE_UP_WEIGHT = 3  # in bad parts: a few gross ones must not loosen the threshold for faint ones
 
@@ -49,6 +50,8 @@ class Peaks:
     def threshold(self) -> float:
         """With bad parts: where the shares of good parts failed and of bad ones passed add up to least."""
         own = good_threshold(self.good)
+        # Where even faint defects stand far above good parts, half of the gap goes to rare good ones.
+        own = max(own, (own + float(np.quantile(self.made_up, _FAINT_SHARE))) / 2)
         if not len(self.bad):
             return own
         good = np.minimum(self.good, np.sort(self.good)[-2])
