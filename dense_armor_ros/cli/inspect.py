@@ -56,7 +56,8 @@ def _parser() -> Parser:
     score.add_argument("--overlays", type=path, metavar="FOLDER", help="write each picture, defects outlined")
     score.add_argument("--fail-on-alarm", action="store_true", help="exit with 1 unless every part passes")
     for command, unused in ((learn, ("sensitivity",)), (score, ("joints", "watch", "ignore"))):
-        command.add_argument("pictures", nargs="+", type=path, metavar="FOLDER", help="or single pictures")
+        count = "*" if command is learn else "+"
+        command.add_argument("pictures", nargs=count, type=path, metavar="FOLDER", help="or single pictures")
         command.add_argument(
             "--poses",
             type=path,
@@ -80,6 +81,8 @@ def _learn(inspector: "Inspector", options: argparse.Namespace, console: Console
     from dense_armor_ros.inspection.region import Region
     from dense_armor_ros.recordings.part_pictures import part_files
 
+    if not options.pictures and not (options.model and options.bad):
+        raise InputError("no pictures are given. Name a folder of good parts.")
     settings, joints = inspector.settings, inspector.model.joint_names
     good, bad = (part_files(sources, options.poses, joints) for sources in (options.pictures, options.bad))
     check_outputs([options.output], [*_inputs(good), *_inputs(bad)])
@@ -96,7 +99,7 @@ def _learn(inspector: "Inspector", options: argparse.Namespace, console: Console
     # A pose takes the region of its first picture, and one line of the CSV may give it for all.
     pictures = sorted(good.pictures, key=lambda each: not (each.watch or each.ignore))
     posed, region_of = any(each.joints is not None for each in pictures), cache(Region.of)
-    by_option = not (pictures[0].watch or pictures[0].ignore)
+    by_option = not any(each.watch or each.ignore for each in pictures)
     console.start_bar("reading", len(pictures) + len(bad.pictures), "pictures")
     for picture in pictures:
         if os.path.realpath(picture.path) in masks:

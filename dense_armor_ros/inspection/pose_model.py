@@ -25,7 +25,7 @@ _ALIGNMENT_TRIALS = 9  # pictures that tell this
 _ODD_SCORE = 3.0  # a taught picture that scores this much when left out shows a defect
 _ODD_SHARE = 0.2  # more such pictures than this are the way that parts vary
 _CLIPPED_LEVEL = 250
-_BRIGHTER = 1.03  # times the 90th percentile of taught brightness: beyond, clipping may be the light's doing
+_BRIGHTER = 1.03  # times the 98th percentile of taught brightness: beyond, clipping may be the light's doing
 _GLARE_CELLS = 7  # across, around clipped pixels, whose features these change
 
 
@@ -147,7 +147,7 @@ class PoseModel:
         placed = [self._layout.place(*pair) for pair in zip(self.pictures, self.moves, strict=True)]
         coarse = np.array([coarse_features(each) for each in placed])
         return _Memory(
-            Template.of(_enough(placed)), coarse, float(np.quantile([each.mean() for each in placed], 0.9))
+            Template.of(_enough(placed)), coarse, float(np.quantile([each.mean() for each in placed], 0.98))
         )
 
     def to_arrays(self, taught: list[KeptPicture]) -> dict[str, np.ndarray]:

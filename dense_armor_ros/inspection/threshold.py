@@ -9,7 +9,9 @@ _LOGITS_PER_FOLD = 8.0  # a score grows e-fold over these
 _MAX_FOLDS = 6.0
 _PASS_SHARE = 0.95  # of good parts, that the threshold aims for
 _LEAST_PASS_SHARE = 0.9  # bad parts that look good do not push it below this
-_GUMBEL_REACH = 1.65  # interquartile ranges from the median of maxima to their 95th percentile
+# Interquartile ranges from the median of maxima to their 94th percentile. That is enough, because the
+# peaks are those of single networks, and the mean of all networks is calmer.
+_GUMBEL_REACH = 1.5
 _USUAL_RANGE = 3.0  # logits between the quartiles, which stands in where there are few pictures
 _USUAL_WEIGHT = 5  # in pictures
 _DOUBT = 16.0  # logits added for one picture, and 1/n of it for n

@@ -131,6 +131,7 @@ def test_a_fixed_camera_needs_no_poses(here):
     ("arguments", "cause"),
     [
         ("learn absent -o parts.npz", "No such file"),
+        ("learn -o parts.npz", "no pictures"),
         ("learn . -o parts.npz", "no pictures"),
         ("learn good -o parts.npz --poses check/poses.csv", "has no pose"),
         ("learn good -o parts.npz --joints elbow", "no column elbow"),

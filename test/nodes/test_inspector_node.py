@@ -89,6 +89,9 @@ def test_parts_are_taught_checked_and_remembered_after_a_restart(ros, tmp_path):
     assert ros.call(Trigger, "again/check").message.startswith("fail")
     assert ros.call(Trigger, "again/forget").success
     assert Inspector.load(model).model.poses == []
+    model.write_text("written by another program")
+    assert "not saved" in ros.call(Trigger, "again/teach").message
+    assert model.read_text() == "written by another program"
 
 
 def test_a_stopped_camera_lost_joints_or_a_moving_arm_give_unknown(ros):

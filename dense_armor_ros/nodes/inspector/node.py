@@ -17,6 +17,7 @@ from dense_armor_ros.messages.standard import image_message
 from dense_armor_ros.nodes.declared import Declared
 from dense_armor_ros.nodes.inspector.settings import InspectorNodeSettings
 from dense_armor_ros.nodes.inspector.still_camera import StillCamera, StillPicture
+from dense_armor_ros.nodes.model_files import ModelFiles
 from dense_armor_ros.render.finding_overlay import draw_finding
 
 _STILL = 0.2  # of the pose's tolerance: joints that move less stand still
@@ -28,7 +29,9 @@ class InspectorNode(Node):
         super().__init__("inspector")
         self._declared = Declared(self, InspectorSettings, InspectorNodeSettings)
         self._model = self._declared[InspectorNodeSettings].model
+        self._files = ModelFiles(self._model, "")
         if self._model and Path(self._model).expanduser().exists():
+            self._files.reading(self._model)
             self._inspector = Inspector.load(self._model, self._declared[InspectorSettings])
             self.get_logger().info(f"Loaded {self._model}. " + "; ".join(self._inspector.summary()))
         else:
@@ -109,7 +112,7 @@ class InspectorNode(Node):
         if not self._model:
             return True, f"{done}. Not saved: no `model` is set."
         try:
-            self._inspector.save(self._model)
+            self._files.save(self._inspector.save)
         except InputError as error:
             return False, f"{done}, but it is not saved: {error}"
         return True, done
