@@ -13,7 +13,7 @@ from dense_armor_ros.errors import InputError
 from dense_armor_ros.files.atomic import replacing
 from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.recordings.recording import Recording
-from dense_armor_ros.replay.outcome import STATUSES, Finding, Outcome
+from dense_armor_ros.replay.outcome import STATUSES, Outcome, ReplayEvent
 from dense_armor_ros.replay.pages import index_path, write_sweep_index
 from dense_armor_ros.replay.replay import Job, Listener, replay
 
@@ -118,7 +118,7 @@ class _Printer(Listener):
     def note(self, text: str) -> None:
         self._console.say(f"note: {text}")
 
-    def event(self, finding: Finding) -> None:
+    def event(self, finding: ReplayEvent) -> None:
         self._console.say(str(finding))
 
 

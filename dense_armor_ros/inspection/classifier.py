@@ -10,7 +10,7 @@ import numpy as np
 from dense_armor_ros.files.npz import nested, within
 from dense_armor_ros.inspection.cell_features import CELL, cell_means
 from dense_armor_ros.inspection.synthetic import harmless_change, with_defects
-from dense_armor_ros.inspection.template import Description, Template
+from dense_armor_ros.inspection.template import CellDescription, Template
 from dense_armor_ros.learning.mlp import MLP
 
 FOLDS = 4  # networks; each is fitted without a different quarter of the pictures
@@ -95,13 +95,13 @@ class _Examples:
             rng.permutation(count)[np.arange(int(changes / self._scale)) % count], None, count
         )
         for index, picture in enumerate(self._pictures):
-            own = Description.of(picture)
+            own = CellDescription.of(picture)
             template = self._template.without(own)
             self._add_good(index, template.inputs(own), miner)
             for _ in range(shares[index]):
                 changed = harmless_change(picture, rng)
                 damaged, masks = with_defects(changed, round(_DEFECTS * self._scale), self._places, rng)
-                before, after = Description.of(changed), Description.of(damaged)
+                before, after = CellDescription.of(changed), CellDescription.of(damaged)
                 self._add_good(index, template.inputs(before), miner)
                 inputs, change = template.inputs(after), template.change(before, after)
                 for mask in masks:
@@ -135,11 +135,11 @@ class _Examples:
         good, made_up = [], []
         shares = np.bincount(np.arange(_TRIALS) * len(self._pictures) // _TRIALS, None, len(self._pictures))
         for index, picture in enumerate(self._pictures):
-            own = Description.of(picture)
+            own = CellDescription.of(picture)
             template, fold = self._template.without(own), index % FOLDS
             good.append(classifier.logits(template.inputs(own), fold)[self._cells].max())
             for _ in range(shares[index]):
-                damaged = Description.of(with_defects(picture, 1, self._places, self._rng)[0])
+                damaged = CellDescription.of(with_defects(picture, 1, self._places, self._rng)[0])
                 made_up.append(classifier.logits(template.inputs(damaged), fold)[self._cells].max())
         return np.array(good), np.array(made_up)
 

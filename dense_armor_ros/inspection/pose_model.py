@@ -15,7 +15,7 @@ from dense_armor_ros.inspection.kept_picture import KeptPicture
 from dense_armor_ros.inspection.region import LEAST_SIDE, MAX_PIXELS, Region, working_size
 from dense_armor_ros.inspection.screening import BLOCKS, block_distances, coarse_features, unlike_the_rest
 from dense_armor_ros.inspection.synthetic import harmless_change
-from dense_armor_ros.inspection.template import Description, Template
+from dense_armor_ros.inspection.template import CellDescription, Template
 from dense_armor_ros.inspection.threshold import Peaks, to_score
 from dense_armor_ros.vision.patches.alignment import jitter, laid_over, leveled, moved_back
 
@@ -29,7 +29,7 @@ _BRIGHTER = 1.03  # times the 98th percentile of taught brightness: beyond, clip
 _GLARE_CELLS = 7  # across, around clipped pixels, whose features these change
 
 
-class Reading(NamedTuple):
+class AlignedCells(NamedTuple):
     """A picture's cells, aligned with the taught ones."""
 
     logits: np.ndarray  # of a defect
@@ -109,10 +109,10 @@ class PoseModel:
         reference = -1 if layout.reference is None else pictures.index(typical)
         return cls(region, pictures, moves[kept], size, reference, distance, *fitted)
 
-    def read(self, picture: KeptPicture) -> Reading:
+    def read(self, picture: KeptPicture) -> AlignedCells:
         move, memory = self._layout.move(picture), self._memory
         placed = self._layout.place(picture, move)
-        inputs, grid = memory.template.inputs(Description.of(placed)), self._judged_cells.shape
+        inputs, grid = memory.template.inputs(CellDescription.of(placed)), self._judged_cells.shape
         logits = self.classifier.logits(inputs).reshape(grid)
         distances = block_distances(memory.coarse, coarse_features(placed))
         nearest = distances[distances.max(axis=1).argmin()].reshape(BLOCKS, BLOCKS) / self.unlike_distance
@@ -124,7 +124,7 @@ class PoseModel:
             glare = (cell_means(clipped.astype(np.float32), CELL) > 0.25).astype(np.uint8)
             glare = cv2.dilate(glare, np.ones((_GLARE_CELLS, _GLARE_CELLS), np.uint8))
         judged = self._judged_cells
-        return Reading(np.where(judged, logits, -np.inf), unlikeness * judged, glare > 0, move)
+        return AlignedCells(np.where(judged, logits, -np.inf), unlikeness * judged, glare > 0, move)
 
     def to_pixels(self, cells: np.ndarray, move: np.ndarray) -> np.ndarray:
         """A reading's map over the cut-out, where things lay in it."""
@@ -175,7 +175,7 @@ class PoseModel:
         classifier = CellClassifier.from_arrays(arrays)
         distance = float(arrays["unlike_distance"])
         blank = pictures[0].pixels((LEAST_SIDE, LEAST_SIDE))
-        inputs = Template.of([blank]).inputs(Description.of(blank))
+        inputs = Template.of([blank]).inputs(CellDescription.of(blank))
         logits = classifier.logits(inputs)
         if not (
             all(np.all(np.abs(values) < 1e6) for values in (moves, good, made_up, logits, np.array(distance)))

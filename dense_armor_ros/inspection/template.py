@@ -20,12 +20,12 @@ _LEAST_VARIANCE = 1e-4
 _BORDER_CELLS = 1.5  # how far the picture's border is felt
 
 
-class Description(NamedTuple):
+class CellDescription(NamedTuple):
     cells: np.ndarray
     pattern: np.ndarray
 
     @classmethod
-    def of(cls, picture: np.ndarray) -> "Description":
+    def of(cls, picture: np.ndarray) -> "CellDescription":
         return cls(cell_features(picture), fine_pattern(picture))
 
 
@@ -45,7 +45,7 @@ class Template:
     def of(cls, pictures: Iterable[np.ndarray]) -> "Template":
         """From two or more aligned pictures, by Welford's method."""
         means: list[np.ndarray] = []
-        for count, description in enumerate(map(Description.of, pictures), 1):
+        for count, description in enumerate(map(CellDescription.of, pictures), 1):
             if not means:
                 means, squares = list(description), [np.zeros_like(each) for each in description]
             for values, mean, square in zip(description, means, squares, strict=True):
@@ -58,7 +58,7 @@ class Template:
     def feature_count(self) -> int:
         return self._means[0].shape[2]
 
-    def without(self, taught: Description) -> "Template":
+    def without(self, taught: CellDescription) -> "Template":
         """As if this picture had not been taught, so that it looks as a new good part would."""
         share = 1 / (self._count - 1)
         changes = [values - mean for values, mean in zip(taught, self._means, strict=True)]
@@ -69,7 +69,7 @@ class Template:
         ]
         return Template(means, variances, self._count - 1)
 
-    def inputs(self, seen: Description) -> np.ndarray:
+    def inputs(self, seen: CellDescription) -> np.ndarray:
         """A row for each cell: how unusual its features are there, then those, its place and its pixels."""
         cells, pattern = ((seen[k] - self._means[k]) * self._weights[k] for k in range(2))
         gray, side = to_gray(pattern), CELL // 2
@@ -83,7 +83,7 @@ class Template:
         columns = [cells, seen.cells, self._borders, overall, cv2.blur(overall, (3, 3))]
         return np.dstack(columns).reshape(overall.shape[0] * overall.shape[1], -1)
 
-    def change(self, before: Description, after: Description) -> np.ndarray:
+    def change(self, before: CellDescription, after: CellDescription) -> np.ndarray:
         """For each cell, how much its features changed, against how much they vary."""
         steps = (after.cells - before.cells) * self._weights[0]
         return np.einsum("...i,...i", steps, steps).ravel()

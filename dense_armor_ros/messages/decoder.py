@@ -82,7 +82,7 @@ class _Pace:
         return True
 
 
-class _Layout(NamedTuple):
+class _JointLayout(NamedTuple):
     """How one publisher's `JointState` starts. Comparing bytes spares parsing the names each time."""
 
     head: bytes
@@ -118,7 +118,7 @@ class MessageDecoder:
         self._least_size = getattr(sink, "least_size", LEAST_SIZE)
         self._add_efforts = getattr(sink, "add_efforts", None)
         self.unusable = 0
-        self._layouts: dict[tuple[str, int], _Layout] = {}  # by topic and message length
+        self._layouts: dict[tuple[str, int], _JointLayout] = {}  # by topic and message length
         self._paces: dict[tuple[str, frozenset[str]], _Pace] = {}
         self._bases: dict[str, BaseSpeed] = defaultdict(BaseSpeed)
         self._cameras = _RivalCameras()
@@ -172,13 +172,13 @@ class MessageDecoder:
         notes, self._notes = self._notes, []
         return notes
 
-    def _layout(self, data: Bytes, source: str) -> _Layout:
+    def _layout(self, data: Bytes, source: str) -> _JointLayout:
         layout = self._layouts.get((source, len(data)))
         if layout is None or bytes(data[_NAMES_START : _NAMES_START + len(layout.head)]) != layout.head:
             names, end = standard.read_joint_names(data)
             if len(self._layouts) >= _MAX_PUBLISHERS:
                 self._layouts.clear()
-            layout = _Layout(bytes(data[_NAMES_START:end]), names, self._pace(source, names))
+            layout = _JointLayout(bytes(data[_NAMES_START:end]), names, self._pace(source, names))
             self._layouts[source, len(data)] = layout
         return layout
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from dense_armor_ros.monitor.verdict import Verdict
-from dense_armor_ros.vision.motion.foreground import Scene, find_foreground
+from dense_armor_ros.vision.motion.foreground import ForegroundView, find_foreground
 from dense_armor_ros.vision.tracking.track import Track
 from dense_armor_ros.vision.tracking.track_set import TrackSet
-from dense_armor_ros.vision.tracking.tracker import Step
+from dense_armor_ros.vision.tracking.tracker import TrackerUpdate
 
 _LIMB_GAP = 0.1  # of the width: an arm that passes in front of itself falls into pieces this far apart
 _LONGEST_GAP = 2.0  # seconds without a picture, after which what was tracked may be anywhere
@@ -17,7 +17,7 @@ class Movers:
 
     def __init__(self) -> None:
         self._tracks = TrackSet(greedy=True)  # importing SciPy would stall the node in the middle of an event
-        self._scene: Scene | None = None
+        self._scene: ForegroundView | None = None
         self._shape: tuple[int, ...] = ()
 
     def update(self, verdict: Verdict) -> tuple[np.ndarray | None, list[Track]]:
@@ -29,6 +29,6 @@ class Movers:
             self._tracks, self._scene, self._shape = self._tracks._replace(followed=()), None, seen.shape
         found = find_foreground(seen, self._scene)
         found = found.joined(verdict.mask, round(_LIMB_GAP * found.mask.shape[1]))
-        step = Step.after(self._tracks, found, seen, verdict.stamp)
+        step = TrackerUpdate.after(self._tracks, found, seen, verdict.stamp)
         self._tracks, self._scene = step.tracks, step.scene()
         return found.moving(seen.shape), step.tracks.tracks(step.factor)

@@ -12,7 +12,7 @@ from dense_armor_ros.recordings.recording import Step
 LEAST_JUDGED = 0.5  # share of a recording; below it, a recording without events is partial
 
 
-class Finding(NamedTuple):
+class ReplayEvent(NamedTuple):
     """An event, timed by the recorder's clock, which neither loops nor jumps as stamps may."""
 
     event: Event
@@ -40,7 +40,7 @@ class Outcome:
     judged: int = 0  # frames that have a score
     seconds: float = 0.0
     judged_seconds: float = 0.0
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[ReplayEvent] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # why the recording may be partial
     notes: list[str] = field(default_factory=list)
     _finder: EventFinder = field(default_factory=EventFinder)
@@ -48,7 +48,7 @@ class Outcome:
     _event_start: float = 0.0
     _detail: str = ""
 
-    def add(self, step: Step) -> Finding | None:
+    def add(self, step: Step) -> ReplayEvent | None:
         """Count the next step, and give the finding that it ends, if any."""
         if self._first is None:
             self._first = step.arrival
@@ -66,7 +66,7 @@ class Outcome:
         self._detail = self._detail or cause_detail(step.verdict)
         return finding
 
-    def finish(self) -> Finding | None:
+    def finish(self) -> ReplayEvent | None:
         """End the event that is still under way at the end of the recording."""
         event, self._finder = self._finder.current, EventFinder()
         return self._found(event)
@@ -81,11 +81,11 @@ class Outcome:
         elif self.judged * self.seconds < LEAST_JUDGED * watched * (self.seconds + late_start):
             self.problems.append(f"it has no images in its first {late_start:.1f} s")
 
-    def _found(self, event: Event | None) -> Finding | None:
+    def _found(self, event: Event | None) -> ReplayEvent | None:
         if event is None:
             return None
         self.findings.append(
-            Finding(event, self._event_start, self.seconds - self._event_start, self._detail)
+            ReplayEvent(event, self._event_start, self.seconds - self._event_start, self._detail)
         )
         return self.findings[-1]
 

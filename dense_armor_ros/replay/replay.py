@@ -15,7 +15,7 @@ from dense_armor_ros.monitor.monitor import Monitor
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.recordings.bags.writer import writing_bag
 from dense_armor_ros.recordings.recording import FOLDER_FPS, Recording, Step, open_recording
-from dense_armor_ros.replay.outcome import Finding, Outcome
+from dense_armor_ros.replay.outcome import Outcome, ReplayEvent
 from dense_armor_ros.sync.timeline import ODOMETRY_JOINTS
 
 NODE_NAME = "dense_armor"
@@ -48,7 +48,7 @@ class Listener:
 
     def note(self, text: str) -> None: ...
 
-    def event(self, finding: Finding) -> None: ...
+    def event(self, finding: ReplayEvent) -> None: ...
 
 
 def choice_for(model: Model | None, choice: TopicChoice) -> TopicChoice:

@@ -17,7 +17,7 @@ _MARKS = 4  # pictures by which one clip is compared with another
 
 
 @dataclass(eq=False)
-class _Clip:
+class _Stretch:
     """Calibration needs samples that follow each other, so they are kept and dropped in clips."""
 
     names: tuple[str, ...]
@@ -48,7 +48,7 @@ class _Clip:
 
 class KeyframeBuffer:
     def __init__(self) -> None:
-        self._clips: list[_Clip] = []
+        self._clips: list[_Stretch] = []
         self._count = 0
         self._rng = np.random.default_rng(0)
 
@@ -66,7 +66,7 @@ class KeyframeBuffer:
             )
             while self._count > min(CAPACITY, _MOST_BYTES // size):
                 self._make_room()
-            self._clips.append(_Clip(names))
+            self._clips.append(_Stretch(names))
         self._clips[-1].samples.append(sample)
         self._count += 1
 

@@ -28,7 +28,7 @@ _HALO = np.ones((9, 9), np.uint8)
 _DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
 
 
-class Scene(NamedTuple):
+class ForegroundView(NamedTuple):
     """What is kept from one frame to the next."""
 
     background: Background
@@ -36,7 +36,7 @@ class Scene(NamedTuple):
     rest: np.ndarray  # (h, w) uint8: frames since each pixel last changed
 
     @classmethod
-    def of(cls, picture: np.ndarray) -> "Scene":
+    def of(cls, picture: np.ndarray) -> "ForegroundView":
         return cls(Background.of(picture), picture, np.full(picture.shape[:2], 255, np.uint8))
 
     def aged(
@@ -54,13 +54,13 @@ class Scene(NamedTuple):
 
 class Foreground(NamedTuple):
     picture: np.ndarray  # the frame, shrunk: uint8, grey or RGB
-    scene: Scene  # with the background in this frame's view and exposure
+    scene: ForegroundView  # with the background in this frame's view and exposure
     difference: np.ndarray
     motion: np.ndarray | None  # the camera's, as a 2x3 map of pixels
     mask: np.ndarray  # 255 on objects, moving or not
     blobs: list[Sighting]
 
-    def learned(self, held: np.ndarray | None = None) -> Scene:
+    def learned(self, held: np.ndarray | None = None) -> ForegroundView:
         """The scene for the next frame. Its background never takes in the `held` pixels."""
         held = np.zeros_like(self.mask) if held is None else held
         moving = self.motion is not None
@@ -96,14 +96,14 @@ class Foreground(NamedTuple):
         return _fitted(mask, shape)
 
 
-def find_foreground(image: np.ndarray, scene: Scene | None) -> Foreground:
+def find_foreground(image: np.ndarray, scene: ForegroundView | None) -> Foreground:
     """The objects in a frame of any type, shrunk to at most 400 pixels."""
     picture = halved(image, _MAX_SIDE)
     picture = to_dtype(picture if picture.ndim == 2 else to_rgb(picture), np.uint8)
     picture = picture.copy() if picture is image else picture
     blank = np.zeros(picture.shape[:2], np.uint8)
     if scene is None:
-        return Foreground(picture, Scene.of(picture), blank, None, blank, [])
+        return Foreground(picture, ForegroundView.of(picture), blank, None, blank, [])
     background, difference, motion = scene.background.fitted_to(picture)
     threshold = background.threshold
     if motion is not None:  # warping blurs edges and misplaces them a little
@@ -111,7 +111,7 @@ def find_foreground(image: np.ndarray, scene: Scene | None) -> Foreground:
     changed = cv2.compare(difference, threshold, cv2.CMP_GT)
     outlines = _outlines(changed, difference, threshold)
     if sum(map(cv2.contourArea, outlines)) > _MOST_CHANGED * blank.size:
-        return Foreground(picture, Scene.of(picture), blank, None, changed, [])
+        return Foreground(picture, ForegroundView.of(picture), blank, None, changed, [])
     settled, rest = scene.aged(picture, threshold, motion)
     blobs, ghosts = [], []
     for outline, share in zip(outlines, presence(outlines, picture, background.picture), strict=True):
@@ -126,7 +126,7 @@ def find_foreground(image: np.ndarray, scene: Scene | None) -> Foreground:
     if ghosts:
         where = _filled(ghosts, blank.shape)
         background = background.patched(picture, cv2.dilate(where, _SQUARE) & ~(mask & ~where))
-    return Foreground(picture, Scene(background, settled, rest), difference, motion, mask, blobs)
+    return Foreground(picture, ForegroundView(background, settled, rest), difference, motion, mask, blobs)
 
 
 def _fitted(mask: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dense_armor_ros.vision.base import FrameTransformer
-from dense_armor_ros.vision.motion.foreground import Foreground, Scene, find_foreground
+from dense_armor_ros.vision.motion.foreground import Foreground, ForegroundView, find_foreground
 
 
 class MotionMask(FrameTransformer):
@@ -20,7 +20,7 @@ class MotionMask(FrameTransformer):
     (30, 20, 12, 10)
     """
 
-    _scene: Scene | None
+    _scene: ForegroundView | None
 
     def __init__(self) -> None:
         self._restart()

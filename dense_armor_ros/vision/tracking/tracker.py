@@ -9,7 +9,7 @@ import numpy as np
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.frames.frame import unwrap
 from dense_armor_ros.vision.base import FrameTransformer
-from dense_armor_ros.vision.motion.foreground import Foreground, Scene, find_foreground
+from dense_armor_ros.vision.motion.foreground import Foreground, ForegroundView, find_foreground
 from dense_armor_ros.vision.shrink import shrinkage
 from dense_armor_ros.vision.tracking.track import Sighting, Track
 from dense_armor_ros.vision.tracking.track_set import TrackSet
@@ -18,7 +18,7 @@ _MOST_BLOBS = 64
 _MOST_BOXES = 1000
 
 
-class Step(NamedTuple):
+class TrackerUpdate(NamedTuple):
     """The tracks after one frame, and what they were found in."""
 
     tracks: TrackSet
@@ -26,12 +26,14 @@ class Step(NamedTuple):
     factor: int  # from the foreground's pixels to the frame's
 
     @classmethod
-    def after(cls, tracks: TrackSet, found: Foreground, image: np.ndarray, t: float | None) -> "Step":
+    def after(
+        cls, tracks: TrackSet, found: Foreground, image: np.ndarray, t: float | None
+    ) -> "TrackerUpdate":
         largest = sorted(found.blobs, key=lambda blob: -len(blob.outline))[:_MOST_BLOBS]
         view = (0, 0, found.mask.shape[1], found.mask.shape[0])
         return cls(tracks.advanced(largest, t, view, found.motion), found, shrinkage(image, found.mask))
 
-    def scene(self) -> Scene:
+    def scene(self) -> ForegroundView:
         """The scene for the next frame. An object that came and stopped is kept out of its background."""
         held = np.zeros_like(self.foreground.mask)
         for each in self.tracks.followed:
@@ -55,7 +57,7 @@ class MovingObjectTracker(FrameTransformer):
     [(1, 70, 40, 90)]
     """
 
-    _scene: Scene | None
+    _scene: ForegroundView | None
 
     def __init__(self, confirm: int = 3, patience: int = 20) -> None:
         if confirm < 1 or patience < 0:
@@ -63,7 +65,7 @@ class MovingObjectTracker(FrameTransformer):
         self._tracks = TrackSet(confirm, patience)
         self._restart()
 
-    def _work(self, x: Any, t: float | None, learning: bool) -> Step | TrackSet | None:
+    def _work(self, x: Any, t: float | None, learning: bool) -> TrackerUpdate | TrackSet | None:
         if not (isinstance(x, Mapping) and "boxes" in x):
             return super()._work(x, t, learning)
         t, sightings = unwrap(x, t)[1], _given(x["boxes"])
@@ -76,13 +78,13 @@ class MovingObjectTracker(FrameTransformer):
             self._tracks = tracks
         return tracks
 
-    def _compute(self, image: np.ndarray, t: float | None) -> Step:
-        return Step.after(self._tracks, find_foreground(image, self._scene), image, t)
+    def _compute(self, image: np.ndarray, t: float | None) -> TrackerUpdate:
+        return TrackerUpdate.after(self._tracks, find_foreground(image, self._scene), image, t)
 
-    def _output(self, work: Step | TrackSet) -> list[Track]:
+    def _output(self, work: TrackerUpdate | TrackSet) -> list[Track]:
         return work.tracks() if isinstance(work, TrackSet) else work.tracks.tracks(work.factor)
 
-    def _learn(self, image: np.ndarray, t: float | None, work: Step) -> None:
+    def _learn(self, image: np.ndarray, t: float | None, work: TrackerUpdate) -> None:
         self._tracks, self._scene = work.tracks, work.scene()
 
     def _restart(self) -> None:
