@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>dense_armor_ros</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Watches a robot through its camera, and reports what its joints do not explain.</description>
   <maintainer email="maintainers@users.noreply.densearmorros.example">Densearmorros maintainers</maintainer>
   <license>Apache-2.0</license>

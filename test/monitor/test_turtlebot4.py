@@ -1,4 +1,4 @@
-"""A simulated TurtleBot 4: on `joint_states`, its joint_state_publisher sends zeros beside the true wheels."""
+"""A simulated TurtleBot 4, whose joint_state_publisher sends zeros on the topic of the true wheels."""
 
 import pytest
 from support import scenes
