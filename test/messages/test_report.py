@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from support.bags import TYPES
 
+from dense_armor_ros.events.table import COLUMNS, verdict_row
 from dense_armor_ros.messages.outputs import Outputs
 from dense_armor_ros.messages.topics import OUTPUT_TYPES
 from dense_armor_ros.monitor.verdict import Verdict
@@ -41,3 +42,12 @@ def test_the_regions_hold_every_unexplained_pixel(count):
 def test_a_calm_report_has_no_causes_and_no_regions():
     values = report(Verdict(1.0, "watching", 0.1))
     assert values["causes"] == values["regions"] == ""
+
+
+def test_every_cause_the_joint_and_the_checks_that_cannot_run_are_told():
+    causes, unavailable = ("joint_mismatch", "intrusion"), {"pose": "unseen pose", "lens": "too dark"}
+    verdict = Verdict(1.0, "alarm", 2.0, causes[0], causes=causes, joint="=elbow", unavailable=unavailable)
+    values, row = report(verdict), dict(zip(COLUMNS, verdict_row(verdict), strict=True))
+    assert values["causes"] == row["causes"] == "joint_mismatch,intrusion"
+    assert values["unavailable"] == row["unavailable"] == "pose: unseen pose; lens: too dark"
+    assert (values["joint"], row["joint"]) == ("=elbow", "'=elbow")
