@@ -14,10 +14,11 @@ START, _END = b"\xff\xd8", b"\xff\xd9"
 _FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _MAX_SEGMENTS = 1000
 _MAX_HEADER_BYTES = 4096  # from the frame's header to its first scan
-_RESTART_INTERVAL, _SCAN = b"\xff\xdd\x00\x04", 0xDA
+_RESTART_INTERVAL, _FIRST_RESTART, _SCAN = b"\xff\xdd\x00\x04", 0xD0, 0xDA
 _SCAN_MARKER = re.compile(rb"\xff([\xd0-\xd7\xda])")
 _FILL = 128  # the grey that libjpeg paints where data is missing
-_PROBE = b"\xb6\xe9\x5d"  # so few that libjpeg reads past them without a warning
+_FILL_RUN = 24  # pixels; longer than a block, which a real scene flattens to that grey now and then
+_PROBE = b"\xb6\xe9\x5d"  # so few that libjpeg mostly reads past them without a warning
 
 
 class JpegHeader(NamedTuple):
@@ -42,25 +43,38 @@ def jpeg_header(data: Bytes) -> JpegHeader | None:
 def lacks_data(data: Bytes, header: JpegHeader, pixels: np.ndarray) -> bool:
     """Whether part of `pixels`, the decoded `data`, is made up. OpenCV does not tell."""
     end = len(data) - 2 if data[-2:] == _END else bytes(data).rfind(_END)
-    if end < header.at or _skips_a_restart(data[header.at : end]):
+    markers = _restart_markers(data[header.at : end])
+    # They count from 0 to 7 and round again, so a gap shows a piece lost from the middle.
+    gap = any(_SCAN not in pair and (pair[1] - pair[0]) % 8 != 1 for pair in itertools.pairwise(markers))
+    if end < header.at or gap:
         return True
-    # Any corner, since EXIF may have turned the picture.
-    if not any((pixels[row, column] == _FILL).all() for row in (0, -1) for column in (0, -1)):
+    if not _ends_in_fill(pixels, max(_FILL_RUN * max(pixels.shape[:2]) // max(header.size), 1)):
         return False
     # The scene may be that grey. Bytes added to the scan change the picture only if it wanted more.
     probe = b"\0" * (data[end - 1] == 0xFF) + _PROBE  # else that byte would make a marker of it
+    if markers:  # cut at the end of an interval, it wants the next marker instead
+        probe += bytes([0xFF, _FIRST_RESTART + (0 if markers[-1] == _SCAN else (markers[-1] + 1) % 8)])
     plain, probed = (_decoded(b"".join((data[:end], extra, _END))) for extra in (b"", probe))
     return not np.array_equal(plain, probed)
+
+
+def _ends_in_fill(pixels: np.ndarray, run: int) -> bool:
+    """Whether an edge starts at a corner with `run` such pixels. Any may, since EXIF turns pictures."""
+    corners = (pixels[::down, ::right] for down in (1, -1) for right in (1, -1))
+    return any(
+        (view[0, :run] == _FILL).all() or (view[:run, 0] == _FILL).all()
+        for view in corners
+        if view[0, 0].flat[0] == _FILL
+    )
 
 
 def _decoded(data: bytes) -> np.ndarray:
     return np.asarray(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR))
 
 
-def _skips_a_restart(frame: Bytes) -> bool:
-    """Restart markers count from 0 to 7 and round again, so a gap shows a piece lost from the middle."""
+def _restart_markers(frame: Bytes) -> bytes:
+    """Their codes and those of the scans, in order. Empty if the JPEG has no restart interval."""
     if _RESTART_INTERVAL not in bytes(frame[:_MAX_HEADER_BYTES]):
-        return False
-    markers = b"".join(_SCAN_MARKER.findall(frame)).partition(bytes([_SCAN]))[2]
-    pairs = itertools.pairwise(markers)
-    return any(_SCAN not in pair and (pair[1] - pair[0]) % 8 != 1 for pair in pairs)
+        return b""
+    _, scan, after = b"".join(_SCAN_MARKER.findall(frame)).partition(bytes([_SCAN]))
+    return scan + after

@@ -36,6 +36,13 @@ def test_a_jpeg_cut_short_is_refused_although_it_has_its_end_marker(data, least_
             decode_compressed("jpeg", data[:cut] + END, least_size)
 
 
+@pytest.mark.parametrize("marker", [b"\xff\xd0", b"\xff\xd5"], ids=["first", "later"])
+def test_a_jpeg_cut_at_a_restart_marker_is_refused(marker):
+    data = jpeg(RGB, cv2.IMWRITE_JPEG_RST_INTERVAL, 20)
+    with pytest.raises(InputError, match="cut off"):
+        decode_compressed("jpeg", data[: data.index(marker)] + END)
+
+
 def test_a_jpeg_without_its_middle_is_refused():
     data = jpeg(RGB, cv2.IMWRITE_JPEG_RST_INTERVAL, 20)
     with pytest.raises(InputError, match="cut off"):
@@ -48,6 +55,12 @@ def test_a_scene_of_the_grey_that_fills_a_cut_jpeg_is_read_in_silence(rows, flag
     scene = RGB.copy()
     scene[-rows:] = 128
     assert (decode_compressed("jpeg", jpeg(scene, *flags) + bytes(9)).pixels[-1, -1] == 128).all()
+    assert not capfd.readouterr().err
+
+
+def test_whole_jpegs_of_grey_noise_are_read_in_silence(capfd):
+    for noise in np.random.default_rng(0).normal(128, 4, (200, 32, 32)):
+        decode_compressed("jpeg", jpeg(noise.astype(np.uint8), cv2.IMWRITE_JPEG_QUALITY, 97))
     assert not capfd.readouterr().err
 
 
