@@ -1,6 +1,6 @@
 """What a JPEG's bytes say of its size, and whether all of it has arrived."""
 
-import itertools
+import math
 import re
 import struct
 from typing import NamedTuple
@@ -14,8 +14,8 @@ START, _END = b"\xff\xd8", b"\xff\xd9"
 _FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _MAX_SEGMENTS = 1000
 _MAX_HEADER_BYTES = 4096  # from the frame's header to its first scan
-_RESTART_INTERVAL, _FIRST_RESTART, _SCAN = b"\xff\xdd\x00\x04", 0xD0, 0xDA
-_SCAN_MARKER = re.compile(rb"\xff([\xd0-\xd7\xda])")
+_RESTART_INTERVAL = re.compile(rb"\xff\xdd\x00\x04(..)", re.DOTALL)
+_RESTART_MARKER = re.compile(rb"\xff[\xd0-\xd7]")
 _FILL = 128  # the grey that libjpeg paints where data is missing
 _FILL_RUN = 24  # pixels; longer than a block, which a real scene flattens to that grey now and then
 _PROBE = b"\xb6\xe9\x5d"  # so few that libjpeg mostly reads past them without a warning
@@ -43,17 +43,12 @@ def jpeg_header(data: Bytes) -> JpegHeader | None:
 def lacks_data(data: Bytes, header: JpegHeader, pixels: np.ndarray) -> bool:
     """Whether part of `pixels`, the decoded `data`, is made up. OpenCV does not tell."""
     end = len(data) - 2 if data[-2:] == _END else bytes(data).rfind(_END)
-    markers = _restart_markers(data[header.at : end])
-    # They count from 0 to 7 and round again, so a gap shows a piece lost from the middle.
-    gap = any(_SCAN not in pair and (pair[1] - pair[0]) % 8 != 1 for pair in itertools.pairwise(markers))
-    if end < header.at or gap:
+    if end < header.at or _lacks_restarts(data[header.at : end], header):
         return True
     if not _ends_in_fill(pixels, max(_FILL_RUN * max(pixels.shape[:2]) // max(header.size), 1)):
         return False
     # The scene may be that grey. Bytes added to the scan change the picture only if it wanted more.
     probe = b"\0" * (data[end - 1] == 0xFF) + _PROBE  # else that byte would make a marker of it
-    if markers:  # cut at the end of an interval, it wants the next marker instead
-        probe += bytes([0xFF, _FIRST_RESTART + (0 if markers[-1] == _SCAN else (markers[-1] + 1) % 8)])
     plain, probed = (_decoded(b"".join((data[:end], extra, _END))) for extra in (b"", probe))
     return not np.array_equal(plain, probed)
 
@@ -72,9 +67,12 @@ def _decoded(data: bytes) -> np.ndarray:
     return np.asarray(cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR))
 
 
-def _restart_markers(frame: Bytes) -> bytes:
-    """Their codes and those of the scans, in order. Empty if the JPEG has no restart interval."""
-    if _RESTART_INTERVAL not in bytes(frame[:_MAX_HEADER_BYTES]):
-        return b""
-    _, scan, after = b"".join(_SCAN_MARKER.findall(frame)).partition(bytes([_SCAN]))
-    return scan + after
+def _lacks_restarts(frame: Bytes, header: JpegHeader) -> bool:
+    """Where a marker follows every so many blocks, their number shows a piece lost anywhere."""
+    found = _RESTART_INTERVAL.search(frame, 0, _MAX_HEADER_BYTES)
+    if not found or not (interval := int.from_bytes(found[1], "big")):
+        return False
+    samplings = bytes(frame[11 : 10 + 3 * frame[9] : 3])  # of each component: across << 4 | down
+    across, down = (max([1, *(each >> shift & 15 for each in samplings)]) for shift in (4, 0))
+    blocks = math.ceil(header.size[0] / (8 * across)) * math.ceil(header.size[1] / (8 * down))
+    return len(_RESTART_MARKER.findall(frame)) < math.ceil(blocks / interval) - 1

@@ -43,6 +43,13 @@ def test_a_jpeg_cut_at_a_restart_marker_is_refused(marker):
         decode_compressed("jpeg", data[: data.index(marker)] + END)
 
 
+@pytest.mark.parametrize("interval", [1, 7, 1000])
+@pytest.mark.parametrize("image", [RGB, RGB[:33, :47], RGB[:33, :47, 0]], ids=["even", "odd", "grey"])
+def test_a_whole_jpeg_with_restart_markers_is_read(image, interval):
+    data = jpeg(image, cv2.IMWRITE_JPEG_RST_INTERVAL, interval)
+    assert decode_compressed("jpeg", data).pixels.shape == image.shape
+
+
 def test_a_jpeg_without_its_middle_is_refused():
     data = jpeg(RGB, cv2.IMWRITE_JPEG_RST_INTERVAL, 20)
     with pytest.raises(InputError, match="cut off"):
