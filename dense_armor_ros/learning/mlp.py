@@ -79,6 +79,17 @@ class MLP:
             values[np.abs(values) < 1e-10] = momentum[np.abs(momentum) < 1e-20] = 0
         return cls((_rescaled(layers[0], 1 / spread, -mean / spread), *(each.copy() for each in layers[1:])))
 
+    @classmethod
+    def mean_of(cls, networks: Sequence["MLP"]) -> "MLP":
+        """One network that gives the mean logits of several of one shape, with at least one hidden layer."""
+        first, *middle, last = zip(*(network.layers for network in networks), strict=True)
+        layers = [np.hstack(first)]
+        for same in middle:
+            spread = [np.kron(row, each[:-1]) for row, each in zip(np.eye(len(same)), same, strict=True)]
+            layers.append(np.vstack([*spread, np.concatenate([each[-1] for each in same])]))
+        layers.append(np.vstack([*(each[:-1] for each in last), sum(each[-1] for each in last)]) / len(last))
+        return cls(tuple(layer.astype(np.float32) for layer in layers))
+
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Plain arrays for a model file."""
         return {f"layer_{index}": layer for index, layer in enumerate(self.layers)}

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.monitor.channels.moved import displacement
+from dense_armor_ros.monitor.channels.moved import Moved
 from dense_armor_ros.monitor.decision import MUTABLE, Decision, FrameContext, Ruling
 from dense_armor_ros.monitor.inputs.preprocessor import realigned
 from dense_armor_ros.monitor.inputs.synchronizer import InputFrame, InputSynchronizer
@@ -84,7 +84,7 @@ class Stages:
         if not model.camera.resolves(frame.image):
             sample = sample._replace(measurements=sample.measurements._replace(sharpness=math.nan))
 
-        evidence = self._evidence = self._observer.observe(sample, joints.period, self._muted.at(sample.t))
+        evidence = self._evidence = self._observer.observe(sample, joints, self._muted.at(sample.t))
         scores, masks = self._scorer.score(evidence, settings.sensitivity)
         shown = self._shown(evidence, joints.heard)
         label = self._intruder.update(self._intrusion(shown, scores, masks), self._intruding)
@@ -108,9 +108,9 @@ class Stages:
         if evidence is None:
             raise InputError("nothing was accepted, because no image has been judged yet")
         said = []
-        if "camera_moved" in causes:
+        if "camera_moved" in causes and isinstance(moved := model.channels[Moved.name], Moved):
             # Later pictures are turned back to the learned view, so all that was learned still holds.
-            step = displacement(evidence).matrix(SIZE)
+            step = moved.displacement(evidence.measurements.picture).matrix(SIZE)
             self.model = replace(model, realign=model.realign @ np.vstack([step, (0, 0, 1)]))
             said.append("accepted the camera's new position")
         elif seen := [cause for cause in causes if cause != "joint_mismatch"]:

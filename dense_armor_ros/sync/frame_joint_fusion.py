@@ -13,13 +13,16 @@ from dense_armor_ros.learning.named import Named, numbered
 from dense_armor_ros.sync.clock import LEAP_S
 from dense_armor_ros.sync.joint_set import JointSet
 from dense_armor_ros.sync.joint_stream import JointMessage
-from dense_armor_ros.sync.motion_match import MotionMatch
+from dense_armor_ros.sync.lag import LagEstimator
 from dense_armor_ros.vision.base import FrameTransformer
 from dense_armor_ros.vision.shrink import small_gray
 
 _MOTION = ("picture_motion", "joint_motion")
 _LONGEST_LAG_S = 2.5  # the history reaches this far to either side
 _MOST_WAITING = 2048
+_BAND_S = np.array([[0.1], [0.4]])
+_LEAST_SHARE = 0.02  # of the mean joint's motion: below it a direction is noise, and is not amplified
+_REFRESH_FRAMES = 16
 
 
 class _Work(NamedTuple):
@@ -53,7 +56,7 @@ class FrameJointFusion(FrameTransformer):
             raise InputError(f"give a max_lag above 0 and up to {_LONGEST_LAG_S} s, and an fps above 0")
         self.lag_ = math.nan  # seconds by which the picture trails the joints
         self._fps = fps
-        self._match = MotionMatch(max_lag)
+        self._feed = _LagFeed(max_lag)
         self._joints = JointSet(lambda note: None)
         self._joints_at = self._joints_since = self._t = -math.inf
         self._restart()
@@ -102,10 +105,10 @@ class FrameJointFusion(FrameTransformer):
         return work.reading
 
     def _learn(self, image: np.ndarray, t: float | None, work: _Work) -> None:
-        lags = self._match.estimator.lags
+        lags = self._feed.estimator.lags
         if math.isnan(work.motion):
             self._restart()
-            self._match.interrupt()
+            self._feed.interrupt()
         elif not work.reading.missing and self._t - lags[-1] >= self._joints_since:
             self._waiting.append((self._t, work.t, work.motion))
         self._previous, self._t = work.picture, work.t
@@ -113,5 +116,40 @@ class FrameJointFusion(FrameTransformer):
         while self._waiting and self._waiting[0][1] + lags[-1] <= self._joints_at:
             start, end, motion = self._waiting.popleft()
             poses = self._joints.positions(self._joints.names, np.append(start - lags, end - lags))
-            self._match.add(motion, (poses[len(lags) :] - poses[: len(lags)]) / (end - start), end - start)
-            self.lag_ = self._match.estimator.lag
+            self._feed.add(motion, (poses[len(lags) :] - poses[: len(lags)]) / (end - start), end - start)
+            self.lag_ = self._feed.estimator.lag
+
+
+class _LagFeed:
+    """Feeds a `LagEstimator` with one speed for all joints.
+
+    Each direction of joint motion counts against its own usual speed, so that a base's rare turns are
+    not lost in its steady driving. Both motions then pass one band: repeated frames make quick noise,
+    and the pose slowly changes how much picture a joint moves.
+    """
+
+    def __init__(self, max_lag: float) -> None:
+        self.estimator = LagEstimator(max_lag, step=0.01)
+        self._moments = self._whitening = np.zeros((0, 0))
+        self._frames = 0
+        self._smooth: np.ndarray | None = None
+
+    def interrupt(self) -> None:
+        """The next frame does not follow the last."""
+        self._smooth = None
+
+    def add(self, picture_motion: float, velocities: np.ndarray, interval: float) -> None:
+        """Add a frame's motion, and the (lags, joints) velocities `estimator.lags` seconds before it."""
+        width = velocities.shape[1]
+        if width != len(self._moments):
+            self._moments, self._frames = np.zeros((width, width)), 0
+        self._frames += 1
+        self._moments += (velocities.T @ velocities / len(velocities) - self._moments) / self._frames
+        if self._frames < _REFRESH_FRAMES or self._frames % _REFRESH_FRAMES == 0:
+            floor = _LEAST_SHARE * np.trace(self._moments) / width + 1e-12
+            self._whitening = np.linalg.inv(np.linalg.cholesky(self._moments + floor * np.eye(width))).T
+        motions = np.append(picture_motion, np.linalg.norm(velocities @ self._whitening, axis=1))
+        smooth = np.array([motions, motions]) if self._smooth is None else self._smooth
+        self._smooth = smooth - np.expm1(-interval / _BAND_S) * (motions - smooth)
+        change = self._smooth[0] - self._smooth[1]
+        self.estimator.add(change[0], change[1:], interval)

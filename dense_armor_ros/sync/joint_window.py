@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from dense_armor_ros.sync.lag import LagEstimator
+
 STEP_S = 0.04
 AGES = np.arange(-3, 46) * STEP_S
 LAGS = AGES[:-7]  # those that leave room for a span before them
@@ -14,12 +16,6 @@ def position_at(joint_window: np.ndarray, age: float) -> np.ndarray:
     return joint_window[row] + (joint_window[row + 1] - joint_window[row]) * (place - row)
 
 
-def ages_between(youngest: float, oldest: float) -> slice:
-    """The rows of a joint window for these ages."""
-    first, last = (round((age - AGES[0]) / STEP_S) for age in (youngest, oldest))
-    return slice(max(first, 0), last + 1)
-
-
 def velocity_at(joint_window: np.ndarray, lag: float, span: float) -> np.ndarray:
     """The mean velocity over the `span` seconds that end `lag` before the frame."""
     span = max(span, STEP_S)
@@ -27,6 +23,13 @@ def velocity_at(joint_window: np.ndarray, lag: float, span: float) -> np.ndarray
 
 
 def velocities(joint_window: np.ndarray, span: float) -> np.ndarray:
-    """`velocity_at` each of LAGS, with the span rounded to the window's step."""
-    steps = min(max(round(span / STEP_S), 1), len(AGES) - len(LAGS))
-    return (joint_window[: len(LAGS)] - joint_window[steps : steps + len(LAGS)]) / (steps * STEP_S)
+    """`velocity_at` each of LAGS."""
+    earlier = np.minimum(np.arange(len(LAGS)) + max(span / STEP_S, 1), len(AGES) - 1.000001)
+    rows = earlier.astype(int)
+    before = joint_window[rows] + (joint_window[rows + 1] - joint_window[rows]) * (earlier - rows)[:, None]
+    return (joint_window[: len(LAGS)] - before) / ((earlier - np.arange(len(LAGS))) * STEP_S)[:, None]
+
+
+def lag_estimator(memory_s: float | None = None) -> LagEstimator:
+    """One whose lags are LAGS."""
+    return LagEstimator(LAGS[-1], STEP_S, memory_s, LAGS[0])

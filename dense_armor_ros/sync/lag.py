@@ -1,4 +1,4 @@
-"""Finds by how much the picture trails the joints."""
+"""Finds by how much the picture trails the joints, for the monitor and for `FrameJointFusion` alike."""
 
 import math
 
@@ -13,7 +13,7 @@ class LagEstimator:
     """Correlates picture motion with joint motion at every lag of a grid, in fixed memory.
 
     It needs motion that varies: at rest or at one steady speed the lag is unknown. `memory_s` is the
-    time over which old frames fade; None keeps them all.
+    time over which old frames fade; None keeps them all. `min_lag` is `-max_lag` unless given.
 
     >>> estimator = LagEstimator()
     >>> speed = lambda t: np.abs(np.sin(t) + np.sin(2.3 * t))
@@ -23,9 +23,15 @@ class LagEstimator:
     0.25
     """
 
-    def __init__(self, max_lag: float = 1.5, step: float = 0.02, memory_s: float | None = None) -> None:
-        reach = math.ceil(max_lag / step - 1e-9)
-        self.lags = np.arange(-reach, reach + 1) * step
+    def __init__(
+        self,
+        max_lag: float = 1.5,
+        step: float = 0.02,
+        memory_s: float | None = None,
+        min_lag: float | None = None,
+    ) -> None:
+        first = math.floor((-max_lag if min_lag is None else min_lag) / step + 1e-9)
+        self.lags = np.arange(first, math.ceil(max_lag / step - 1e-9) + 1) * step
         self._step, self._memory_s = step, memory_s
         self.reset()
 
@@ -35,21 +41,42 @@ class LagEstimator:
         self._frames = 0
         self._joint_mean, self._joint_spread, self._together = np.zeros((3, len(self.lags)))
 
-    def add(self, picture_motion: float, joint_motion_at_lags: np.ndarray, interval: float) -> None:
-        """Add a frame's motion, and the joints' motion `lags` seconds before it. NaN skips the frame."""
-        if not (interval > 0 and math.isfinite(picture_motion + interval + joint_motion_at_lags.sum())):
+    def add(
+        self, picture_motion: float | np.ndarray, joint_motion_at_lags: np.ndarray, interval: float
+    ) -> None:
+        """Add a frame's motion, and the joints' motion `lags` seconds before it. NaN skips the frame.
+
+        The motion is a number, or a vector such as a flow field. Then the joints' is (lags, length).
+        """
+        seen = np.atleast_1d(picture_motion)
+        expected = joint_motion_at_lags.reshape(len(self.lags), len(seen))
+        picture, joints = float(seen.sum()) / len(seen), expected.sum(axis=1) / len(seen)
+        if not (interval > 0 and math.isfinite(picture + interval + joints.sum())):
             return
         kept = math.exp(-interval / self._memory_s) if self._memory_s else 1.0
+        seen, expected = seen - picture, expected - joints[:, None]
         earlier = kept * self._weight
-        self._weight = earlier + 1
+        self._weight = earlier + len(seen)
         self._frames += 1
-        share = earlier / self._weight
-        picture, joints = picture_motion - self._picture_mean, joint_motion_at_lags - self._joint_mean
-        self._picture_mean += picture / self._weight
-        self._joint_mean += joints / self._weight
-        self._picture_spread = kept * self._picture_spread + share * picture * picture
-        self._joint_spread = kept * self._joint_spread + share * joints * joints
-        self._together = kept * self._together + (share * picture) * joints
+        share = earlier * len(seen) / self._weight
+        picture, joints = picture - self._picture_mean, joints - self._joint_mean
+        self._picture_mean += picture * len(seen) / self._weight
+        self._joint_mean += joints * (len(seen) / self._weight)
+        self._picture_spread = kept * self._picture_spread + share * picture * picture + float(seen @ seen)
+        within = np.einsum("ij,ij->i", expected, expected)
+        self._joint_spread = kept * self._joint_spread + share * joints * joints + within
+        self._together = kept * self._together + (share * picture) * joints + expected @ seen
+
+    @property
+    def energy(self) -> float:
+        """The sum of the squares of the picture's motion."""
+        return self._picture_spread + self._weight * self._picture_mean**2
+
+    @property
+    def misfit(self) -> np.ndarray:
+        """The sum of squared differences at each lag. For motions in one unit, a few frames suffice."""
+        offsets = self._weight * (self._picture_mean - self._joint_mean) ** 2
+        return self._picture_spread - 2 * self._together + self._joint_spread + offsets
 
     @property
     def correlation(self) -> np.ndarray:

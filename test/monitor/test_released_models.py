@@ -32,7 +32,7 @@ def test_it_opens_whole(model, tmp_path):
         kept = {name: name for name in released if name.split(".")[-2:][0] in ("camera", "labeller", "model")}
         del kept["model.thresholds"]
         kept |= {
-            f"model.samples.{name}": f"model.keyframes.{name}" for name in ("t", "picture", "pose", "flow")
+            f"model.samples.{name}": f"model.keyframes.{name}" for name in ("t", "picture", "pose", "grain")
         }
         kept |= {
             "model.channels.intrusion.accepted": "model.accepted",

@@ -1,15 +1,7 @@
 import numpy as np
 import pytest
 
-from dense_armor_ros.sync.joint_window import (
-    AGES,
-    LAGS,
-    STEP_S,
-    ages_between,
-    position_at,
-    velocities,
-    velocity_at,
-)
+from dense_armor_ros.sync.joint_window import AGES, LAGS, lag_estimator, position_at, velocities, velocity_at
 
 
 def test_a_position_is_interpolated_and_held_beyond_the_ends():
@@ -36,8 +28,5 @@ def test_any_span_gives_a_steady_speed(span):
     assert velocity_at(joint_window, 0.1, span) == pytest.approx([2])
 
 
-def test_the_rows_between_two_ages_are_those_within_half_a_step():
-    rng = np.random.default_rng(0)
-    for lag, leeway in rng.uniform((LAGS[0], 0), (LAGS[-1], 1), (200, 2)):
-        wanted = AGES[np.abs(AGES - lag) <= leeway + STEP_S / 2]
-        assert np.array_equal(AGES[ages_between(lag - leeway, lag + leeway)], wanted)
+def test_the_estimator_tries_the_lags_of_the_window():
+    assert lag_estimator().lags == pytest.approx(LAGS)

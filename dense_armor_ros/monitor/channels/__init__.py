@@ -5,7 +5,7 @@ from dense_armor_ros.monitor.channels.frozen import Frozen
 from dense_armor_ros.monitor.channels.haste import Haste
 from dense_armor_ros.monitor.channels.intrusion import Intrusion
 from dense_armor_ros.monitor.channels.lens import Blurred, Covered, PartlyCovered
-from dense_armor_ros.monitor.channels.motion import Reversal, Runaway, Stall
+from dense_armor_ros.monitor.channels.motion import WrongMotion
 from dense_armor_ros.monitor.channels.moved import Moved
 from dense_armor_ros.monitor.channels.pose import WrongPose
 from dense_armor_ros.monitor.channels.scene import Scene
@@ -16,11 +16,9 @@ CHANNELS: tuple[type[Channel], ...] = (
     PartlyCovered,
     Blurred,
     Moved,
-    Stall,
+    WrongMotion,
     WrongPose,
     Intrusion,
-    Runaway,
-    Reversal,
     Haste,
     Scene,
 )

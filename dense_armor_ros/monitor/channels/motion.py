@@ -2,86 +2,122 @@
 
 import math
 from dataclasses import dataclass
+from itertools import accumulate
 
-from dense_armor_ros.monitor.channels.base import Channel, Reading, Self, unavailable
-from dense_armor_ros.monitor.model.expected_motion import Motion
-from dense_armor_ros.monitor.model.observation import NO_FLOW, Evidence
+import numpy as np
+
+from dense_armor_ros.learning.mlp import MLP
+from dense_armor_ros.monitor.channels.base import Channel, Reading, unavailable
+from dense_armor_ros.monitor.model.joint_space import Motion
+from dense_armor_ros.monitor.model.motion.agreement import agreement, comparable, expected_speed
+from dense_armor_ros.monitor.model.observation import NO_FLOW, Evidence, watched_cells
+from dense_armor_ros.monitor.training.jacobian_fit import FOLDS, folds_of
+from dense_armor_ros.monitor.training.motion_examples import motion_examples
+from dense_armor_ros.monitor.training.tail import tail_threshold
 from dense_armor_ros.monitor.training.training_set import TrainingSet
 
-_SURE_STEP_S = 0.12
+_STEPS = 1500
+_DRIFTS = np.arange(0, 4.1, 0.5)  # log-odds that count as nothing; learning takes the least that is quiet
+_MOST_RISE, _MOST_FALL = 3.0, 1.0  # in a second
+_MEMORY_S = 2.0
+_SURE_STEP_S = 0.4  # flow between frames further apart counts the less, the further
+_FALSE_ALARM_S = 900.0
+_CEILING = 1.3  # thresholds: a long fault takes no longer to clear
+_AT_WORK = 0.5  # usual speeds, at which agreement shows that a fault is over
 
 
 @dataclass(eq=False)
-class _MotionChannel(Channel):
-    @classmethod
-    def fit(cls: type[Self], training: TrainingSet) -> Self | None:
-        return cls() if training.mount.joints else None
+class WrongMotion(Channel):
+    """Reads a cumulative sum, in seconds, of the log-odds that flow and joints disagree.
 
+    The odds come from a network that learned made-up jams, drags, runaways, reversals and slips.
+    """
 
-def _inconclusive(motion: Motion) -> bool:
-    """A jam is not over because the joints have stopped: only motion that agrees shows that."""
-    return min(motion.seen, motion.expected) <= 2 * motion.slack
-
-
-@dataclass(eq=False)
-class Stall(_MotionChannel):
-    """Reads the log of how much less the picture moves than it should: a jam, a spinning wheel."""
-
-    name = "stall"
+    name = "motion"
     cause = "joint_mismatch"
-    floor = 1.4
-    margin = 1.7
-
-    def read(self, evidence: Evidence) -> Reading:
-        if (motion := evidence.motion) is None:
-            return unavailable(evidence.timing.trouble or NO_FLOW)
-        # Flow loses track of what leaps between frames that are far apart.
-        least = motion.least * min(1.0, (_SURE_STEP_S / evidence.measurements.step) ** 1.5)
-        ratio = (least + 1e-9) / (motion.seen + motion.slack / 3)
-        # At a pose never seen, the robot may just be out of view.
-        value = max(math.log(ratio), 0.0) * (evidence.pose_familiarity if evidence.fixed else 1.0)
-        return Reading(value, inconclusive=_inconclusive(motion))
-
-
-@dataclass(eq=False)
-class Runaway(_MotionChannel):
-    """Reads the log of how much more the picture moves than it should: a pushed robot, a dead encoder."""
-
-    name = "runaway"
-    cause = "joint_mismatch"
-    floor = 1.0
-
-    def __post_init__(self) -> None:
-        self._unbroken = 0.0  # the least motion since the joints last moved
-
-    def read(self, evidence: Evidence) -> Reading:
-        if (motion := evidence.motion) is None:
-            self._unbroken = 0.0
-            return unavailable(evidence.timing.trouble or NO_FLOW)
-        driven = motion.most > 2 * motion.slack
-        self._unbroken = motion.seen if driven else min(self._unbroken, motion.seen)
-        most = motion.most / max(evidence.pose_familiarity, 0.2)
-        # A gripper starts once the arm has stopped, so it excuses no motion that went on without a break.
-        coasting = 0.0 if driven else _excess(self._unbroken, most, motion) * evidence.pose_familiarity
-        value = max(_excess(motion.seen, most + motion.unsensed, motion), 0.9 * coasting)
-        return Reading(value, inconclusive=_inconclusive(motion))
-
-
-def _excess(seen: float, allowed: float, motion: Motion) -> float:
-    return max(math.log((seen + motion.slack) / (allowed + 2 * motion.slack)), 0.0) * motion.familiarity
-
-
-@dataclass(eq=False)
-class Reversal(_MotionChannel):
-    """Reads how squarely the picture moves against the way it should: swapped wheels, a wrong sign."""
-
-    name = "reversal"
-    cause = "joint_mismatch"
-    floor = 0.45
+    floor = 0.9
     margin = 1.5
 
+    network: MLP
+    drift: float
+    joint_names: tuple[str, ...]  # those that move the view
+
+    def __post_init__(self) -> None:
+        self._sum, self._t, self._joint = 0.0, -math.inf, ""
+        self._blame = np.zeros(len(self.joint_names))
+
+    @classmethod
+    def fit(cls, training: TrainingSet) -> "WrongMotion | None":
+        joints = training.mount.joints
+        if joints is None or joints.jacobian is None:
+            return None
+        rows = training.rows[training.keyframes["span"][training.rows] > 0]
+        keyframes = {name: column[rows] for name, column in training.keyframes.items()}
+        plain, made = motion_examples(
+            keyframes, joints, watched_cells(training.watched), training.mount.fixed
+        )
+        networks, folds, odds = [], folds_of(len(rows)), np.zeros(len(rows))
+        for fold in range(FOLDS):
+            others, own = folds[made.rows] != fold, folds[plain.rows] == fold
+            networks.append(
+                MLP.fit(made.features[others], made.faulty[others, None], steps=_STEPS, seed=fold)
+            )
+            odds[plain.rows[own]] = networks[-1](plain.features[own])[:, 0]
+        clock, usual = training.clock[rows], ~keyframes["marked"]
+        steps = np.minimum(np.diff(clock, prepend=clock[0]), keyframes["span"])
+        drift = next(
+            (
+                each
+                for each in _DRIFTS
+                if cls.margin * tail_threshold(_sums(odds - each, steps) * usual, clock, _FALSE_ALARM_S)
+                <= cls.floor
+            ),
+            _DRIFTS[-1],
+        )
+        names = tuple(np.array(joints.names)[joints.moves_view].tolist())
+        return cls(MLP.mean_of(networks), float(drift), names)
+
+    @property
+    def own_threshold(self) -> float:
+        return self.floor
+
     def read(self, evidence: Evidence) -> Reading:
-        if (motion := evidence.motion) is None:
+        motion, elapsed = evidence.motion, evidence.t - self._t
+        if motion is None:
+            if evidence.timing.passing:
+                return Reading(self._sum, detail=self._joint, inconclusive=True)
+            self._sum = 0.0
             return unavailable(evidence.timing.trouble or NO_FLOW)
-        both = min(motion.seen, motion.least)
-        return Reading(max(-motion.agreement, 0.0) * both / (both + motion.slack) * evidence.confidence)
+        usual = motion.jacobian.usual_speed
+        odds = float(self.network(agreement(motion.cells, motion.prediction, usual))[0, 0]) - self.drift
+        self._t, step = evidence.t, min(elapsed, evidence.measurements.span)
+        self._sum = min(_summed(self._sum, odds, step), _CEILING * self.floor)
+        if not self._sum:
+            self._blame[:] = 0
+        elif odds > 0:
+            self._blame = self._blame * math.exp(-step / _MEMORY_S) + step * _blame(motion)
+            self._joint = self.joint_names[self._blame.argmax()]
+        at_work = expected_speed(motion.prediction)[0] > _AT_WORK * usual
+        return Reading(self._sum, detail=self._joint, inconclusive=not (at_work and odds < 0))
+
+
+def _summed(so_far: float, odds: float, step: float) -> float:
+    rate, step = min(max(odds, -_MOST_FALL), _MOST_RISE), min(step, _SURE_STEP_S**2 / max(step, 1e-9))
+    return max(so_far * math.exp(-step / _MEMORY_S) + rate * step, 0.0)
+
+
+def _sums(odds: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    pairs = zip(odds.tolist(), steps.tolist(), strict=True)
+    return np.array(list(accumulate(pairs, lambda so_far, pair: _summed(so_far, *pair), initial=0.0))[1:])
+
+
+def _blame(motion: Motion) -> np.ndarray:
+    """For each joint, the share of the disagreement that would go if its velocity alone were wrong."""
+    jacobian = motion.jacobian
+    flow, columns = comparable(
+        motion.cells, motion.prediction.presence, jacobian.at(motion.place[None])[0], jacobian.usual_speed
+    )
+    scaled = jacobian.scaled(motion.velocity)
+    miss, sizes = flow - scaled @ columns, np.square(columns).sum(axis=1)
+    # Of joints that move the picture alike, that which needs the least change is to blame.
+    return np.square(columns @ miss) / ((sizes + 0.05 * sizes.mean()) * (miss @ miss) + 1e-12)

@@ -17,6 +17,7 @@ from dense_armor_ros.sync.timeline import FrameTime, Timeline
 from dense_armor_ros.sync.turns import TurnAligner
 
 PERIOD_S = 0.055  # a calm scene is sampled no more often than this
+_FOLLOWS_S = 1.5  # flow is measured between frames up to this far apart
 _FRESH_S = 0.12  # joints that are older than this would pass for a robot that has stopped
 
 
@@ -39,6 +40,7 @@ class JointStatus(NamedTuple):
     heard: bool  # their present positions are known
     lost: bool  # they have stopped, or contradict each other
     period: float  # seconds between their messages
+    behind: float  # seconds from the newest of them to the frame
 
 
 class InputSynchronizer:
@@ -80,7 +82,7 @@ class InputSynchronizer:
             if stale := timeline.stale(names, frame.arrival, timeout):
                 timeline.note(f"the model needs the joints {', '.join(stale)}, which do not arrive")
             lost = bool(stale)
-        return JointStatus(heard, lost, timeline.sampling(names, when.t)[0])
+        return JointStatus(heard, lost, *timeline.sampling(names, when.t))
 
     def missing(self, names: Sequence[str], when: FrameTime, arrival: float) -> Sequence[str]:
         """Those of the joints whose present position is not known."""
@@ -99,7 +101,7 @@ class InputSynchronizer:
 
     def sample(self, picture: np.ndarray, when: FrameTime, names: Sequence[str]) -> Sample:
         self._segment += when.restarted
-        follows = not when.restarted and when.t - self._seen_at < 1.5
+        follows = not when.restarted and when.t - self._seen_at < _FOLLOWS_S
         measurements = self.preprocessor.measure(
             picture, when.t - self._seen_at if follows else np.nan, not names
         )

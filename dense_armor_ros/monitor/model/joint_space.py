@@ -1,116 +1,91 @@
-"""What the joints mean for this camera: their lag, their scales, and which of them set the view."""
+"""What the joints mean for this camera: their lag, their scales, and how they move its picture."""
 
-import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from dense_armor_ros.monitor.model.speed_metric import SpeedMetric
-from dense_armor_ros.sync.joint_window import AGES, LAGS, STEP_S, position_at, velocities, velocity_at
-from dense_armor_ros.sync.lag import LagEstimator
-from dense_armor_ros.sync.timeline import ODOMETRY_JOINTS
+from dense_armor_ros.monitor.inputs.cell_motion import CellMotion, mean_speed
+from dense_armor_ros.monitor.inputs.sample import Sample
+from dense_armor_ros.monitor.model.motion.agreement import relative_doubt
+from dense_armor_ros.monitor.model.motion.image_jacobian import ImageJacobian, Prediction
+from dense_armor_ros.sync.joint_window import AGES, position_at, velocity_at
+
+JITTER_S = 0.04  # the lag is known no better than this
+
+
+class Motion(NamedTuple):
+    """One frame's flow, beside what the joints predict."""
+
+    cells: CellMotion
+    prediction: Prediction
+    jacobian: ImageJacobian
+    place: np.ndarray
+    velocity: np.ndarray
+    familiarity: float  # 0..1: 1 for poses, directions and speeds that learning covered
+
+    @property
+    def seen(self) -> float:
+        """In picture widths a second, averaged over the picture."""
+        return float(self.cells.amount[0])
+
+    @property
+    def expected(self) -> float:
+        return float(mean_speed(self.prediction.flow, self.prediction.presence)[0])
 
 
 @dataclass(frozen=True, eq=False)
 class JointSpace:
     names: tuple[str, ...]
     lag: float
-    metric: SpeedMetric
-    explained: float  # 0..1: the share of the variance in picture motion that the joints account for
+    explained: float  # 0..1: the share of the picture's motion that the joints predict in unseen keyframes
     centre: np.ndarray
     weights: np.ndarray  # per unit of each joint; 0 where its position says nothing of the view
-    tolerances: np.ndarray  # per placed joint: how far apart alike pictures put it; inf if it never moved
+    jacobian: ImageJacobian | None = None  # None if no joint moves the view
+    usual_doubt: float = 1.0  # the `relative_doubt` that unseen keyframes seldom exceed
+    top_speed: float = 1.0  # likewise the length of the `scaled` velocity
 
     def __post_init__(self) -> None:
-        per_joint = {self.centre.shape, self.weights.shape, self.metric.axes.shape[:-1]}
-        if per_joint != {(len(self.names),)} or self.tolerances.shape != (np.sum(self.weights > 0),):
+        if {self.centre.shape, self.weights.shape} != {(len(self.names),)}:
             raise ValueError("the joints' arrays differ in length")
-        if not AGES[0] <= self.lag <= AGES[-1] or self.metric.rest < 0:
+        if not AGES[0] <= self.lag <= AGES[-1] or min(self.usual_doubt, self.top_speed) <= 0:
             raise ValueError("the joints' lag or scale is out of range")
 
     @property
     def has_pose(self) -> bool:
         return bool(self.weights.any())
 
+    @property
+    def moves_view(self) -> np.ndarray:
+        """bool per joint."""
+        return self.jacobian.scales > 0 if self.jacobian else np.zeros(len(self.names), bool)
+
     def place(self, pose: np.ndarray, joint_window: np.ndarray, lag: float) -> np.ndarray:
         """The pose that the picture shows, scaled so that distances mean something."""
-        return ((pose + position_at(joint_window, lag) - self.centre) * self.weights)[self.weights > 0]
+        return self.placed(pose + position_at(joint_window, lag))
 
-    def errors(self, pose: np.ndarray, joint_window: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """How near each age's pose is to any of the placed `others`, in the worst joint's tolerance."""
-        places = ((pose + joint_window - self.centre) * self.weights).T[self.weights > 0]
-        gaps = np.abs(places[:, None] - others[..., None]) / self.tolerances[:, None, None]
-        return gaps.max(axis=0).min(axis=0)
+    def placed(self, poses: np.ndarray) -> np.ndarray:
+        return ((poses - self.centre) * self.weights)[..., self.weights > 0]
 
-    @classmethod
-    def fit(
-        cls,
-        names: tuple[str, ...],
-        poses: np.ndarray,
-        joint_windows: np.ndarray,
-        spans: np.ndarray,
-        motions: np.ndarray,
-        twins: np.ndarray,
-    ) -> "JointSpace":
-        """`twins` holds, for each sample, the row of the most similar picture from another time."""
-        at_lags = np.array(list(map(velocities, joint_windows, spans)))
-        smooth = (np.abs(at_lags) <= _jump_speeds(at_lags)).all(axis=(1, 2))
-        smooth &= motions <= 2 * np.minimum(motions[5:], motions[:-5]).max(initial=0)
-        smooth |= smooth.mean() < 0.6  # then such spikes are the work itself
-        lag, explained = _find_lag(at_lags[smooth], motions[smooth])
-        at_lag = np.array(
-            [
-                velocity_at(joint_window, lag, span)
-                for joint_window, span in zip(joint_windows, spans, strict=True)
-            ]
+    def places(self, sample: Sample, lag: float, jitter: float, latest: float) -> np.ndarray:
+        """The place at the lag, and those that it may be if that is off by twice `jitter` or unsettled."""
+        lags = [lag, lag - 2 * jitter, lag + 2 * jitter]
+        if latest > lag:
+            lags += np.linspace(self.lag, latest, 5).tolist()
+        return self.placed(sample.pose + np.array([position_at(sample.joint_window, each) for each in lags]))
+
+    def compare(self, sample: Sample, lag: float, jitter: float, watched: np.ndarray) -> Motion | None:
+        """`watched` is each cell's share, and `jitter` the seconds by which the joints' timing may be off."""
+        measurements, window, span = sample.measurements, sample.joint_window, sample.measurements.span
+        if not (self.jacobian and span):
+            return None
+        place = self.place(sample.pose, window, lag + span / 2)
+        velocity, later, earlier = (velocity_at(window, lag + each, span) for each in (0, -jitter, jitter))
+        expected = self.jacobian.predict(place[None], velocity[None], (later - earlier)[None] / 2)
+        expected = expected._replace(presence=expected.presence * watched.ravel())
+        doubt = float(relative_doubt(expected, self.jacobian.usual_speed)[0]) / self.usual_doubt
+        haste = float(np.linalg.norm(self.jacobian.scaled(velocity))) / self.top_speed
+        cells = CellMotion.of(measurements._asdict(), watched)
+        return Motion(
+            cells, expected, self.jacobian, place, velocity, min(max(2 - max(doubt / 2, haste), 0.0), 1.0)
         )
-        poses = poses + np.array([position_at(joint_window, lag) for joint_window in joint_windows])
-        wheels = np.array([name in ODOMETRY_JOINTS or "wheel" in name.lower() for name in names])
-        metric = SpeedMetric.fit(at_lag[smooth], motions[smooth])
-        return cls(names, lag, metric, explained, poses.mean(axis=0), *_pose_weights(poses, twins, wheels))
-
-
-def _jump_speeds(at_lags: np.ndarray) -> np.ndarray:
-    """For each joint, the speed beyond which it has not moved but jumped, as at a splice in a recording."""
-    kept_up = np.minimum(np.abs(at_lags[:, 3]), np.abs(at_lags[:, 12])).max(axis=0)  # a jump is briefer
-    return 3 * np.maximum(kept_up, np.quantile(kept_up, 0.75))
-
-
-def jumps(joint_windows: np.ndarray, spans: np.ndarray, lag: float) -> np.ndarray:
-    """Which samples caught a joint in a jump."""
-    at_lags = np.array(list(map(velocities, joint_windows, spans)))
-    return (np.abs(at_lags[:, np.abs(LAGS - lag) < 0.1]) > _jump_speeds(at_lags)).any(axis=(1, 2))
-
-
-def _find_lag(at_lags: np.ndarray, motions: np.ndarray) -> tuple[float, float]:
-    """The metric needs the lag and the lag the metric: try several starts, and keep the best pair."""
-    best = 0.0, 0.0
-    for start in range(3, len(LAGS), 8):
-        metric = SpeedMetric.fit(at_lags[:, start], motions)
-        estimator = LagEstimator(LAGS[-1], STEP_S)
-        columns = np.searchsorted(LAGS, estimator.lags - STEP_S / 2).clip(max=len(LAGS) - 1)
-        expected = np.sqrt(np.hypot(metric(at_lags), metric.rest))[:, columns] * (
-            estimator.lags > LAGS[0] - 0.01
-        )
-        for seen, row in zip(np.sqrt(motions).tolist(), expected, strict=True):
-            estimator.add(seen, row, 1.0)
-        fit = float(estimator.correlation.max()) ** 2
-        if not math.isnan(estimator.lag) and fit > best[1]:
-            best = max(estimator.lag, LAGS[0]), fit
-    return best
-
-
-def _pose_weights(poses: np.ndarray, twins: np.ndarray, wheels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A joint sets the view if pictures that look alike agree on it. Wheel angles do not."""
-    spread, errors = poses.std(axis=0), np.abs(poses - poses[twins])
-    by_chance = np.abs(poses - np.random.default_rng(0).permutation(poses)).mean(axis=0)
-    telling = (spread > 0) & (errors.mean(axis=0) < 0.75 * by_chance) & ~wheels
-    if not telling.any():
-        return np.zeros(len(spread)), np.zeros(0)
-    typical = np.quantile(spread[telling], 0.75)
-    # A joint that barely moved must not count its noise as a change of pose, but a real move is one.
-    parked = (spread < 0.15 * typical) & ~wheels
-    weights = np.where(telling, 1 / np.maximum(spread, 0.15 * typical), parked / (0.5 * typical))
-    weights /= np.linalg.norm(weights * spread)
-    tolerances = np.where(telling, np.maximum(np.quantile(errors, 0.95, axis=0), 0.05 * typical), np.inf)
-    return weights, tolerances[weights > 0] * weights[weights > 0]

@@ -26,7 +26,7 @@ FORMAT_VERSION = 2
 _KIND = "monitor model"
 ENOUGH_S = 30.0
 _LEAST_EXPLAINED = 0.2
-_MAY_BE_INFINITE = (".tolerances", ".usual_pose_distance", ".usual_look_distance")
+_MAY_BE_INFINITE = ".usual_pose_distance"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -57,12 +57,12 @@ class Model(NormalWork):
         if not self.watched.all():
             lines.append(f"regions: {self.watched.mean():.0%} of the picture, unless others are given")
         if joints:
-            rates_only = [
-                name for name, weight in zip(joints.names, joints.weights, strict=True) if not weight
-            ]
+            names, moves = np.array(joints.names), joints.moves_view
+            rates_only, idle = names[moves & (joints.weights == 0)], names[~moves]
             lines += [
                 f"joints: {', '.join(joints.names)}",
-                *([f"only the rate counts of: {', '.join(rates_only)}"] if rates_only else []),
+                *([f"only the rate counts of: {', '.join(rates_only)}"] if len(rates_only) else []),
+                *([f"not checked, as they did not move this view: {', '.join(idle)}"] if len(idle) else []),
                 f"lag: {round(joints.lag * 1000)} ms from exposure to arrival",
                 f"the joints explain {joints.explained:.0%} of the picture's motion",
             ]

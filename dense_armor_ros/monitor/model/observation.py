@@ -10,15 +10,11 @@ from dense_armor_ros.frames.frame import resize
 from dense_armor_ros.monitor.inputs.preprocessor import FrameMeasurements
 from dense_armor_ros.monitor.inputs.sample import Columns, Sample
 from dense_armor_ros.monitor.model.appearance_index import AppearanceIndex
-from dense_armor_ros.monitor.model.expected_motion import ExpectedMotion, Motion
-from dense_armor_ros.monitor.model.joint_space import JointSpace
+from dense_armor_ros.monitor.model.joint_space import JITTER_S, JointSpace, Motion
 from dense_armor_ros.monitor.model.lighting import CELLS, log_thumbnail
 from dense_armor_ros.monitor.model.pose_memory import PoseMemory, Recall
-from dense_armor_ros.sync.joint_window import AGES, velocity_at
 
 NO_FLOW = "the images come too rarely to show motion"
-_JITTER_S = 0.04  # the lag is known no better than this
-_NO_POSE = np.full(len(AGES), math.nan)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,20 +25,16 @@ class Mount:
     joints: JointSpace | None
     look_axes: np.ndarray
     usual_pose_distance: float = math.inf  # that fresh normal work keeps from the remembered poses
-    usual_look_distance: float = math.inf  # and from the remembered pictures
-
-    def likeness(self, recall: Recall) -> float:
-        """1 for a familiar picture, down to 0: a robot that really is somewhere new resembles nothing."""
-        return min(max(3 - 2 * recall.look_distance / self.usual_look_distance, 0.0), 1.0)
 
 
 class Timing(NamedTuple):
     """How the joints line up with a frame."""
 
     lag: float
-    on_trial: bool = False  # whether the lag may yet prove wrong
-    known_s: float = math.inf  # for how long the joints have been heard
+    jitter: float = JITTER_S  # seconds by which it may be off
+    latest: float = 0.0  # the longest that it may yet prove to be
     trouble: str = ""  # why the joints do not tell their motion, if they do not
+    passing: bool = False  # whether that has only just begun, so that the last reading still stands
 
 
 class Evidence(NamedTuple):
@@ -52,9 +44,9 @@ class Evidence(NamedTuple):
     measurements: FrameMeasurements
     timing: Timing
     recall: Recall
-    motion: Motion | None  # None without joints
+    motion: Motion | None  # None where the joints do not tell their motion
     pose_familiarity: float  # 0..1: 1 at poses that learning covered
-    pose_errors: np.ndarray  # at each of AGES, from the poses of the most similar pictures; NaN without one
+    places: np.ndarray | None  # see `JointSpace.places`; None likewise
     watched: np.ndarray  # bool per pixel
     fixed: bool
     accepted: np.ndarray  # pictures of the scenes that the user has accepted; perhaps none
@@ -78,14 +70,10 @@ class ObservationModel:
         joints, cells = mount.joints, watched_cells(watched)
         thumbnails = np.array([log_thumbnail(picture) for picture in samples["picture"]])
         poses = np.empty((len(thumbnails), 0))
-        self.motion: ExpectedMotion | None = None
+        self._cells = cells
         if joints:
             rows = list(zip(samples["pose"], samples["joint_window"], samples["span"], strict=True))
             poses = np.array([joints.place(pose, joint_window, joints.lag) for pose, joint_window, _ in rows])
-            velocities = np.array(
-                [velocity_at(joint_window, joints.lag, span) for _, joint_window, span in rows]
-            )
-            self.motion = ExpectedMotion(joints.metric, velocities, samples["flow"], cells)
         passes = samples["segment"] * 2**32 + samples["t"].astype(np.int64)
         looks = AppearanceIndex(thumbnails, mount.look_axes, cells)
         self._memory = PoseMemory(samples["picture"], thumbnails, looks, poses, passes, mount.fixed)
@@ -99,31 +87,19 @@ class ObservationModel:
         muted: np.ndarray | None = None,
     ) -> Evidence:
         joints, measurements = self.mount.joints, sample.measurements
-        distances = motion = None
-        if joints and self.motion and sample.pose.size:
+        distances = motion = places = None
+        if joints and sample.pose.size:
             distances = self._memory.pose_distances(
                 joints.place(sample.pose, sample.joint_window, timing.lag)
             )
-            if measurements.span and not timing.trouble:
-                lags = (timing.lag, timing.lag - _JITTER_S, timing.lag + _JITTER_S)
-                velocities = np.array(
-                    [velocity_at(sample.joint_window, each, measurements.span) for each in lags]
-                )
-                flow = (
-                    measurements.flow
-                    if muted is None
-                    else measurements.flow * (watched_cells(muted) == 0)[..., None]
-                )
-                motion = self.motion.compare(flow, velocities, distances + exclusion)
+            if not timing.trouble:
+                cells = self._cells if muted is None else self._cells * (watched_cells(muted) == 0)
+                motion = joints.compare(sample, timing.lag, timing.jitter, cells)
+                places = joints.places(sample, timing.lag, timing.jitter, timing.latest)
         posed = joints is not None and joints.has_pose and distances is not None
         recall = self._memory.recall(measurements.picture, distances if posed else None, daylight, exclusion)
         strangeness = recall.pose_distance / self.mount.usual_pose_distance
         familiarity = max(2 - strangeness, 0.0) if strangeness > 1 else 1.0
-        errors = _NO_POSE
-        if joints and posed and not timing.trouble:
-            errors = self.mount.likeness(recall) * joints.errors(
-                sample.pose, sample.joint_window, recall.similar_poses
-            )
         return Evidence(
             sample.t,
             measurements,
@@ -131,7 +107,7 @@ class ObservationModel:
             recall,
             motion,
             familiarity,
-            errors,
+            places,
             self._watched,
             self.mount.fixed,
             self._accepted,

@@ -5,12 +5,16 @@ import math
 import numpy as np
 
 from dense_armor_ros.monitor.inputs.sample import Sample
-from dense_armor_ros.monitor.model.lag_tracker import LagTracker
+from dense_armor_ros.monitor.inputs.synchronizer import JointStatus
+from dense_armor_ros.monitor.model.joint_space import JITTER_S
 from dense_armor_ros.monitor.model.lighting import drifted, no_light
-from dense_armor_ros.monitor.model.observation import Evidence, ObservationModel, Timing
-from dense_armor_ros.sync.joint_window import LAGS, STEP_S, velocities
+from dense_armor_ros.monitor.model.observation import NO_FLOW, Evidence, ObservationModel, Timing
+from dense_armor_ros.monitor.model.run_lag import RunLag
+from dense_armor_ros.sync.joint_window import STEP_S
 
-_COARSE_S = 0.25  # joints that come less often than this hide the motion between their messages
+_COARSE_S = 0.4  # joints that come less often than this, or with longer gaps, hide the motion between
+_PASSING_S = 0.4  # for which a reading stands, while frames cannot be set beside the joints
+_COASTING_S = 0.11  # for which joints may be taken to go on as they did
 
 
 class Observer:
@@ -19,24 +23,23 @@ class Observer:
     def __init__(self, observation: ObservationModel) -> None:
         self.observation = observation
         self._daylight = no_light()
-        joints, motion = observation.mount.joints, observation.motion
-        self._lag = LagTracker(joints.lag, 2 * motion.slack) if joints and motion else None
         self.restart()
 
     @property
     def lag(self) -> float:
-        return self._lag.lag if self._lag else math.nan
+        return self._lag.seconds if self._lag else math.nan
 
     def restart(self) -> None:
         """The next sample does not follow from the last."""
-        self._t, self._interval, self._heard_since = math.inf, 0.0, math.inf
-        if self._lag:
-            self._lag.restart()
+        self._t, self._interval, self._known_s = math.inf, 0.0, 0.0
+        self._heard_since, self._unheard_since, self._troubled_since = math.inf, -math.inf, -math.inf
+        joints = self.observation.mount.joints
+        self._lag = RunLag(joints.lag) if joints else None
 
-    def observe(self, sample: Sample, joint_period: float, muted: np.ndarray | None = None) -> Evidence:
+    def observe(self, sample: Sample, joints: JointStatus, muted: np.ndarray | None = None) -> Evidence:
         """`muted` holds the pixels of a muted intruder, whose motion is not the robot's."""
         self._t, self._interval = sample.t, min(max(sample.t - self._t, 0.0), 1.0)
-        timing = self._timing(sample, joint_period)
+        timing = self._timing(sample, joints)
         return self.observation.compare(sample, timing, self._daylight, muted=muted)
 
     def follow_light(self, evidence: Evidence) -> None:
@@ -45,20 +48,26 @@ class Observer:
 
     def follow_lag(self, sample: Sample, evidence: Evidence) -> None:
         """Adapt to the last frame, in which the camera worked."""
-        model, motion, span = self.observation.motion, evidence.motion, sample.measurements.span
-        if self._lag and model and motion and span < 0.3:
-            known = velocities(sample.joint_window, span)[: LAGS.searchsorted(evidence.timing.known_s) + 1]
-            expected = motion.gain * model.sure_speeds(known) + model.metric.rest
-            self._lag.add(motion.seen, expected, evidence.pose_errors, self._interval)
+        if self._lag and evidence.motion:
+            self._lag.add(sample, evidence.motion, self._known_s, self._interval)
 
-    def _timing(self, sample: Sample, joint_period: float) -> Timing:
+    def _timing(self, sample: Sample, joints: JointStatus) -> Timing:
         if self._lag is None:
             return Timing(0.0)
-        self._heard_since = min(self._heard_since, sample.t) if sample.pose.size else math.inf
-        known_s = sample.t - self._heard_since - sample.measurements.span + STEP_S
-        trouble = ""
-        if joint_period > _COARSE_S:
+        t, span = sample.t, sample.measurements.span
+        if joints.heard and t - self._unheard_since > _COARSE_S:
+            self._heard_since = t
+        self._unheard_since = math.inf if joints.heard else min(self._unheard_since, t)
+        self._known_s = t - self._heard_since - span + STEP_S
+        trouble = "" if span else NO_FLOW
+        if joints.period > _COARSE_S:
             trouble = f"the joints come less than {1 / _COARSE_S:g} times a second"
-        elif known_s < self.lag:
+        elif (
+            not joints.heard
+            or self._known_s < self._lag.latest
+            or joints.behind - max(self.lag, 0) > _COASTING_S
+        ):
             trouble = "the joints come late or with gaps"
-        return Timing(self._lag.lag, self._lag.on_trial, known_s, trouble)
+        self._troubled_since = min(self._troubled_since, t) if trouble else math.inf
+        passing = t - self._troubled_since < _PASSING_S
+        return Timing(self.lag, max(JITTER_S, joints.period / 2), self._lag.latest, trouble, passing)

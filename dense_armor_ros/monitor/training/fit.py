@@ -8,14 +8,16 @@ import numpy as np
 
 from dense_armor_ros.monitor.channels import CHANNELS
 from dense_armor_ros.monitor.channels.base import Channel
+from dense_armor_ros.monitor.inputs.cell_motion import CellMotion
 from dense_armor_ros.monitor.inputs.sample import Columns
-from dense_armor_ros.monitor.model.appearance_index import AppearanceIndex, look_axes
-from dense_armor_ros.monitor.model.joint_space import JointSpace, jumps
+from dense_armor_ros.monitor.model.appearance_index import look_axes
 from dense_armor_ros.monitor.model.lighting import log_thumbnail
 from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.model.observation import Evidence, Mount, ObservationModel, watched_cells
+from dense_armor_ros.monitor.training.joint_fit import fit_joints, jumps
+from dense_armor_ros.monitor.training.mount import stands_still
 from dense_armor_ros.monitor.training.normal_work import NormalWork
-from dense_armor_ros.monitor.training.training_set import HELD_OUT_S, TrainingSet, exclusion, running_time
+from dense_armor_ros.monitor.training.training_set import HELD_OUT_S, TrainingSet, running_time
 
 _FOLDS = 4
 _STRETCH_S = 3.0
@@ -28,10 +30,7 @@ def train(work: NormalWork) -> Model:
     mount = _find_mount(work.joint_names, samples, running_time(samples), watched)
     if work.declared_mount != "auto":
         mount = replace(mount, fixed=work.declared_mount == "fixed")
-    if (
-        mount.joints
-        and 0 < (odd := jumps(samples["joint_window"], samples["span"], mount.joints.lag)).mean() < 0.1
-    ):
+    if mount.joints and 0 < (odd := jumps(samples, mount.joints.lag)).mean() < 0.1:
         samples = {name: column[~odd] for name, column in samples.items()}
     training = training_set(samples, mount, watched)
     channels = {kind.name: channel for kind in CHANNELS if (channel := kind.fit(training)) is not None}
@@ -50,42 +49,17 @@ def training_set(samples: Columns, mount: Mount, watched: np.ndarray) -> Trainin
     held_out = _held_out(training)
     if mount.joints and mount.joints.has_pose:
         usual = np.quantile([each.recall.pose_distance for each in held_out], 0.99)
-        look = max(float(np.quantile([each.recall.look_distance for each in held_out], 0.95)), 0.05)
-        mount = replace(mount, usual_pose_distance=max(1.2 * float(usual), 0.1), usual_look_distance=look)
+        mount = replace(mount, usual_pose_distance=max(1.2 * float(usual), 0.1))
         observation.mount = mount
-        held_out = [
-            each._replace(pose_errors=each.pose_errors * mount.likeness(each.recall)) for each in held_out
-        ]
     return replace(training, held_out=held_out)
 
 
 def _find_mount(names: tuple[str, ...], samples: Columns, clock: np.ndarray, watched: np.ndarray) -> Mount:
     thumbnails = np.array([log_thumbnail(picture) for picture in samples["picture"]])
     axes, cells = look_axes(thumbnails), watched_cells(watched)
-    speeds = np.linalg.norm(samples["flow"], axis=-1)
-    motions = (speeds * cells).sum(axis=(1, 2)) / cells.sum()
-    joints = None
-    if names:
-        looks = AppearanceIndex(thumbnails, axes, cells)
-        twins = [
-            (looks.distances(each) + exclusion(samples, clock, row)).argmin()
-            for row, each in enumerate(thumbnails)
-        ]
-        joints = JointSpace.fit(
-            names, samples["pose"], samples["joint_window"], samples["span"], motions, np.array(twins)
-        )
-    return Mount(_stands_still(thumbnails, speeds, motions), joints, axes)
-
-
-def _stands_still(thumbnails: np.ndarray, speeds: np.ndarray, motions: np.ndarray) -> bool:
-    """Whether a good part of what has texture keeps still even in the busiest frames."""
-    busy = np.flatnonzero(motions >= np.quantile(motions, 0.7))
-    shares = []
-    for row in busy:
-        texture = cv2.morphologyEx(thumbnails[row, ..., 1], cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-        textured = speeds[row][texture >= np.median(texture)]
-        shares.append(np.mean(textured <= max(0.1 * np.quantile(textured, 0.95), 0.003)))
-    return bool(np.median(shares) > 0.3)
+    amounts = CellMotion.of(samples, cells).amount
+    joints = fit_joints(names, samples, clock, cells) if names else None
+    return Mount(stands_still(samples, clock, amounts, watched), joints, axes)
 
 
 def _held_out(training: TrainingSet) -> list[Evidence]:

@@ -7,9 +7,10 @@ import numpy as np
 from dense_armor_ros.files.records import from_arrays
 from dense_armor_ros.monitor.inputs.camera import Camera
 from dense_armor_ros.monitor.labels import EventLabeller
+from dense_armor_ros.monitor.training.keyframe_pairs import remeasured
 from dense_armor_ros.monitor.training.normal_work import NormalWork
 
-_KEPT = "t pose picture flow span step fastest contrast sharpness repeated grain"
+_KEPT = "t pose picture fastest contrast sharpness repeated grain"
 _COLUMNS = {"segment": "take", "joint_window": "trail"} | {name: name for name in _KEPT.split()}
 
 
@@ -22,7 +23,7 @@ def read_format_1(arrays: Mapping[str, np.ndarray]) -> NormalWork:
     return NormalWork(
         camera=from_arrays(Camera, arrays, "model.camera"),
         joint_names=tuple(map(str, arrays.get("model.rig.joints.names", ()))),
-        keyframes={name: array(f"samples.{old}") for name, old in _COLUMNS.items()}
+        keyframes=remeasured({name: array(f"samples.{old}") for name, old in _COLUMNS.items()})
         | {"marked": np.zeros(len(array("samples.t")), bool)},
         seconds=from_arrays(float, arrays, "model.seconds"),
         accepted=array("channels.intrusion.accepted"),

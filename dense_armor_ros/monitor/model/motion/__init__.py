@@ -1,0 +1,1 @@
+"""The picture motion that the joints lead us to expect."""

@@ -1,0 +1,1 @@
+"""Made-up faults and nuisances, played into normal work."""
