@@ -7,6 +7,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+SLOWEST_S = 0.4  # between frames that are further apart, the work itself can swing in turns
 _LEAST_SWING = 0.01  # of the level
 _SWING_OVER_DRIFT = 2.0  # a swing exceeds the change over two frames by this factor
 _SWINGS_TO_SKIP, _SWINGS_TO_NOTE = 3, 10
