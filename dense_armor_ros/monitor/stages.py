@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -13,10 +14,10 @@ from dense_armor_ros.monitor.inputs.alternation import SLOWEST_S
 from dense_armor_ros.monitor.inputs.preprocessor import realigned
 from dense_armor_ros.monitor.inputs.synchronizer import InputFrame, InputSynchronizer
 from dense_armor_ros.monitor.inputs.transients import ExposureRamp, JumpFilter
+from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
 from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.model.observation import Evidence, ObservationModel
 from dense_armor_ros.monitor.model.observer import Observer
-from dense_armor_ros.monitor.model.pose_memory import SIZE
 from dense_armor_ros.monitor.naming import EventNamer, MutedArea
 from dense_armor_ros.monitor.scoring import Score, Scorer, joined
 from dense_armor_ros.monitor.settings import Settings
@@ -24,10 +25,15 @@ from dense_armor_ros.monitor.verdict import Verdict
 from dense_armor_ros.sync.turns import TurnAligner
 
 _MOST_ACCEPTED = 8  # pictures; a later one shows the earlier things too, if they are still there
+# Preparing a model takes longer than judging a short recording, so its monitors share the result.
+_PREPARED: WeakKeyDictionary[Model, ObservationModel] = WeakKeyDictionary()
 
 
 def _observation(model: Model, settings: Settings) -> ObservationModel:
-    return ObservationModel(model.keyframes, model.mount, model.watched_by(settings), model.accepted)
+    watched, known = model.watched_by(settings), _PREPARED.get(model)
+    if known is None or not np.array_equal(known.watched, watched):
+        known = _PREPARED[model] = ObservationModel(model.keyframes, model.mount, watched, model.accepted)
+    return known
 
 
 class Stages:
@@ -97,8 +103,7 @@ class Stages:
             self._muted.add(sample.t, masks[MUTABLE])
         if ruling.camera_sound:
             self._observer.follow_lag(sample, evidence)
-        if ruling.calm:
-            self._observer.follow_light(evidence)
+        self._observer.remember(evidence, joined(list(masks.values())))
         verdict = self._verdict(shown, ruling, masks, label)
         self._calm = verdict if ruling.calm else None
         return verdict
@@ -111,7 +116,7 @@ class Stages:
         said = []
         if "camera_moved" in causes and isinstance(moved := model.channels[Moved.name], Moved):
             # Later pictures are turned back to the learned view, so all that was learned still holds.
-            step = moved.displacement(evidence.measurements.picture).matrix(SIZE)
+            step = moved.displacement(evidence.measurements.picture).matrix(PICTURE_SIZE)
             self.model = replace(model, realign=model.realign @ np.vstack([step, (0, 0, 1)]))
             said.append("accepted the camera's new position")
         elif seen := [cause for cause in causes if cause != "joint_mismatch"]:
@@ -122,6 +127,7 @@ class Stages:
             said.append("cleared joint_mismatch, which returns if joints and picture still disagree")
         if said:
             self._observer.observation, self._calm = _observation(self.model, self._settings), None
+            self._observer.forget_pictures()
             self._scorer.restart()
         return "; ".join(said) or "nothing to accept: the scene is normal"
 
@@ -143,7 +149,7 @@ class Stages:
             joint_motion=motion.expected if motion else math.nan,
             picture_motion=motion.seen if motion else math.nan,
             seen=evidence.measurements.picture,
-            expected=evidence.recall.expected,
+            expected=evidence.appearance.expected,
             flow=self._inputs.preprocessor.last_flow,
         )
 

@@ -32,14 +32,14 @@ def unavailable(reason: str) -> Reading:
 class Channel(ABC):
     """Turns evidence into one reading. A subclass is a dataclass, whose fields the model file stores.
 
-    Unless it brings its own, its threshold is `margin` times the highest readings of normal work, and no
-    less than `floor`.
+    Unless it brings its own, its threshold is `margin` times the `tail_threshold` of its readings in
+    normal work, and no less than `floor`.
     """
 
     name: ClassVar[str]
     cause: ClassVar[str]
     floor: ClassVar[float]
-    margin: ClassVar[float] = 1.45
+    margin: ClassVar[float] = 1.25
 
     @classmethod
     def fit(cls: type[Self], training: TrainingSet) -> Self | None:

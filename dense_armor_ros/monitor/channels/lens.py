@@ -1,86 +1,53 @@
-"""A lens that is covered or out of focus."""
+"""A lens that is covered or smudged, wholly or in part."""
 
-import math
-from collections import deque
 from dataclasses import dataclass
+from typing import TypeVar
 
+import cv2
 import numpy as np
 
-from dense_armor_ros.frames.frame import resize, to_gray
-from dense_armor_ros.monitor.channels.base import Channel, Reading, unavailable
+from dense_armor_ros.monitor.channels.base import Reading
+from dense_armor_ros.monitor.channels.classified import ClassifiedChannel, region_peaks, softplus
+from dense_armor_ros.monitor.model.appearance.appearance_model import TILES
+from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT
 from dense_armor_ros.monitor.model.observation import Evidence
 from dense_armor_ros.monitor.training.training_set import TrainingSet
-from dense_armor_ros.vision.quality.frame_quality import flat_cells
 
-_FAINT, _STRONG = 6, 20  # residuals
-_SMEAR_S = 0.35  # quick motion blurs the picture for no longer than this
+Self = TypeVar("Self", bound="Smudged")
 
 
 @dataclass(eq=False)
-class Covered(Channel):
-    """Reads the log of how far the contrast is below the lowest of normal work."""
+class Smudged(ClassifiedChannel):
+    """Reads the odds that a part of the lens has lost its detail, from a network fitted to made-up faults."""
+
+    name = "smudged"
+    cause = "camera_blurred"
+    floor = 3.0
+    window = 3
+
+    @classmethod
+    def fit(cls: type[Self], training: TrainingSet) -> Self:
+        return cls.calibrated(training.classifiers.tiles, training, training.observation.appearance.watched)
+
+    def read(self, evidence: Evidence) -> Reading:
+        logits = self._logits(self.network(evidence.appearance.tiles), evidence.appearance.model.watched)
+        return Reading(softplus(self._peak(logits, evidence.t)), region_peaks(logits, 0.0))
+
+    def _logits(self, outputs: np.ndarray, judged: np.ndarray) -> np.ndarray:
+        logits = np.maximum(outputs[:, 0], LEAST_LOGIT).reshape(TILES[::-1])
+        logits[cv2.resize(judged.view(np.uint8), TILES, interpolation=cv2.INTER_AREA) == 0] = LEAST_LOGIT
+        return logits
+
+
+@dataclass(eq=False)
+class Covered(Smudged):
+    """The same, while the faulty tiles look more like a cover than like a blur."""
 
     name = "covered"
     cause = "camera_covered"
-    floor = 0.8
+    floor = 4.0
 
-    least: float
-
-    @classmethod
-    def fit(cls, training: TrainingSet) -> "Covered":
-        held_out = training.held_out
-        return cls(float(np.quantile([each.measurements.contrast for each in held_out], 0.01)))
-
-    def read(self, evidence: Evidence) -> Reading:
-        loss = max(math.log(self.least / evidence.measurements.contrast), 0.0)
-        return Reading(loss, evidence.watched * np.float32(loss) if loss else None)
-
-
-@dataclass(eq=False)
-class PartlyCovered(Channel):
-    """Reads the share of the view that is both blank and unexplained."""
-
-    name = "partly_covered"
-    cause = "camera_covered"
-    floor = 0.25
-    margin = 2.0
-
-    def read(self, evidence: Evidence) -> Reading:
-        residual = evidence.recall.residual * evidence.watched
-        if np.count_nonzero(residual > _FAINT) < self.floor / 2 * residual.size:
-            return Reading(0.0)
-        flat, was_flat = (
-            flat_cells(to_gray(each), 0.0)
-            for each in (evidence.measurements.picture, evidence.recall.similar)
-        )
-        # A surface that was blank already may just have caught another light.
-        blank = flat & (resize(residual, flat.shape[::-1]) > np.where(was_flat, _STRONG, _FAINT))
-        return Reading(float(blank.mean()) * evidence.pose_familiarity)
-
-
-@dataclass(eq=False)
-class Blurred(Channel):
-    """Reads the log of how far the sharpness is below the lowest of normal work."""
-
-    name = "blurred"
-    cause = "camera_blurred"
-    floor = 0.3
-
-    least: float
-
-    def __post_init__(self) -> None:
-        self._recent: deque[tuple[float, float]] = deque([(-math.inf, 0.0)])
-
-    @classmethod
-    def fit(cls, training: TrainingSet) -> "Blurred":
-        held_out = training.held_out
-        return cls(float(np.quantile([each.measurements.sharpness for each in held_out], 0.03)))
-
-    def read(self, evidence: Evidence) -> Reading:
-        loss = math.log((self.least + 0.01) / (evidence.measurements.sharpness + 0.01))
-        if math.isnan(loss):
-            return unavailable("the images are smaller than those of learning")
-        self._recent.append((evidence.t, max(loss, 0.0)))
-        while self._recent[1][0] <= evidence.t - _SMEAR_S:
-            self._recent.popleft()
-        return Reading(max(min(value for _, value in self._recent), loss / 2.5))
+    def _logits(self, outputs: np.ndarray, judged: np.ndarray) -> np.ndarray:
+        logits = super()._logits(outputs, judged)
+        covers = (logits.ravel() - LEAST_LOGIT) ** 2 @ (outputs[:, 1] - outputs[:, 2]) > 0
+        return logits if covers else np.full_like(logits, LEAST_LOGIT)

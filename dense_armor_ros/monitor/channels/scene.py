@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from dense_armor_ros.learning.incremental_pca import IncrementalPCA
@@ -12,20 +13,26 @@ from dense_armor_ros.monitor.channels.base import Channel, Reading
 from dense_armor_ros.monitor.model.observation import Evidence
 from dense_armor_ros.monitor.training.training_set import TrainingSet
 from dense_armor_ros.vision.features.frame_features import FrameFeatures
+from dense_armor_ros.vision.motion.alignment import match_gain
 
-_MOST_FRAMES = 400
+_MOST_FRAMES = 300
 _PERIOD_S = 0.2  # a whole scene changes slowly, so this channel need not cost time on every frame
+_LEAST_SPREAD = 0.1  # of a histogram's bin, a share of full brightness, or pixels of flow
 
 
 @dataclass(eq=False)
 class Scene(Channel):
-    """Reads the chain features | projection | PCA | robust Mahalanobis distance."""
+    """Reads the chain features | projection | PCA | robust Mahalanobis distance.
+
+    It takes all of `FrameFeatures`: edges, light and flow, each in units of its own spread.
+    """
 
     name = "scene"
     cause = "unusual_scene"
-    floor = 20.0
-    margin = 3.0
+    floor = 40.0
+    margin = 2.0
 
+    spread: np.ndarray
     projection: RandomProjection
     pca: IncrementalPCA
     detector: OnlineRobustMahalanobis
@@ -33,33 +40,34 @@ class Scene(Channel):
     def __post_init__(self) -> None:
         self._features = FrameFeatures()
         self._chain = self.projection | self.pca | self.detector
-        self._read_at, self._distance = -math.inf, math.nan
+        self._read_at, self._distances = -math.inf, [0.0, 0.0]
 
     @classmethod
     def fit(cls, training: TrainingSet) -> "Scene":
-        held_out = training.held_out
+        features, order = FrameFeatures(), np.random.default_rng(0).permutation(len(training.held_out))
+        vectors = np.array([_describe(features, training.held_out[row]) for row in order[:_MOST_FRAMES]])
         self = cls(
-            RandomProjection(48, seed=0), IncrementalPCA(8, with_error=True), OnlineRobustMahalanobis()
+            np.hypot(vectors.std(axis=0), _LEAST_SPREAD),
+            RandomProjection(48, seed=0),
+            IncrementalPCA(8, with_error=True),
+            OnlineRobustMahalanobis(),
         )
-        order = np.random.default_rng(0).permutation(len(held_out))[:_MOST_FRAMES]
-        vectors = [self._describe(held_out[row]) for row in order]
         # The axes settle first, so that the detector learns in the coordinates it will be used in.
         reducer = self.projection | self.pca
-        for vector in vectors:
+        for vector in vectors / self.spread:
             reducer.learn_one(vector)
-        for vector in vectors:
+        for vector in vectors / self.spread:
             self.detector.learn_one(reducer.transform_one(vector))
         return self
 
     def read(self, evidence: Evidence) -> Reading:
         if abs(evidence.t - self._read_at) >= _PERIOD_S:
-            self._read_at, self._distance = evidence.t, self._chain.score_one(self._describe(evidence))
-        return Reading(self._distance * evidence.pose_familiarity)
+            distance = self._chain.score_one(_describe(self._features, evidence) / self.spread)
+            self._read_at, self._distances = evidence.t, [self._distances[-1], distance]
+        return Reading(min(self._distances) * evidence.pose_familiarity)  # one jolt is no other scene
 
-    def _describe(self, evidence: Evidence) -> np.ndarray:
-        picture = evidence.measurements.picture
-        if not evidence.watched.all():
-            picture = np.where(evidence.watched[..., None], picture, evidence.recall.similar)
-        features = self._features.transform_one(picture)
-        # Brightness belongs to the light, and flow to the motion channels.
-        return features.vector[: features.names.index("mean")]
+
+def _describe(features: FrameFeatures, evidence: Evidence) -> np.ndarray:
+    previous, present = (cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in evidence.appearance.frames[1::-1])
+    features.learn_one(match_gain(previous, present) * evidence.watched)
+    return features.transform_one(present * evidence.watched).vector

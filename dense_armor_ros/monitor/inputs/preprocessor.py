@@ -19,7 +19,7 @@ from dense_armor_ros.monitor.inputs.cell_motion import (
 )
 from dense_armor_ros.monitor.inputs.fastest import COUNT, fastest_points
 from dense_armor_ros.monitor.inputs.repeats import RepeatMeter
-from dense_armor_ros.monitor.model.pose_memory import SIZE
+from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
 from dense_armor_ros.vision.motion.alignment import match_gain
 from dense_armor_ros.vision.quality.frame_quality import sharpness
 
@@ -31,7 +31,7 @@ _NO_POINTS = np.zeros((COUNT, 3), np.float32)
 class FrameMeasurements(NamedTuple):
     """What one frame shows."""
 
-    picture: np.ndarray  # RGB uint8 of SIZE
+    picture: np.ndarray  # RGB uint8 of PICTURE_SIZE
     look: np.ndarray  # see `look_of`
     flow: np.ndarray  # per cell, in picture widths a second
     detail: np.ndarray  # per cell; see `cell_motion`
@@ -46,7 +46,7 @@ class FrameMeasurements(NamedTuple):
 
 class _Step(NamedTuple):
     seconds: float
-    flow: np.ndarray  # in pixels of SIZE
+    flow: np.ndarray  # in pixels of PICTURE_SIZE
     fine: np.ndarray  # the grey picture of LEAST_SIZE, and the small one, that it started from
     small: Levelled
 
@@ -62,7 +62,7 @@ class FramePreprocessor:
 
     def measure(self, image: np.ndarray, interval: float, with_fastest: bool) -> FrameMeasurements:
         """`interval` is the time since the last frame, NaN if this one does not follow from it."""
-        picture = cv2.resize(image, SIZE, interpolation=cv2.INTER_AREA)
+        picture = cv2.resize(image, PICTURE_SIZE, interpolation=cv2.INTER_AREA)
         fine, grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
         small = levelled(grey)
         steps, last, self._last = self._steps, self._last, (fine, small)
@@ -85,16 +85,16 @@ class FramePreprocessor:
 
 def _contrast(grey: np.ndarray) -> float:
     """Detail relative to brightness, so that a dimmer lamp leaves it alone and a cloth does not."""
-    small = cv2.resize(grey, (SIZE[0] // 2, SIZE[1] // 2), interpolation=cv2.INTER_AREA)
+    small = cv2.resize(grey, (PICTURE_SIZE[0] // 2, PICTURE_SIZE[1] // 2), interpolation=cv2.INTER_AREA)
     detail = cv2.norm(small, cv2.blur(small, (5, 5)), cv2.NORM_L2) / math.sqrt(small.size)
     return (detail + 0.05) / (cv2.mean(small)[0] + 20)
 
 
 def realigned(image: np.ndarray, shift: np.ndarray, border: int = cv2.BORDER_REPLICATE) -> np.ndarray:
-    """`image` with a 2x3 `shift` of the view, in pixels of SIZE, undone."""
+    """`image` with a 2x3 `shift` of the view, in pixels of PICTURE_SIZE, undone."""
     if shift.tolist() == [[1, 0, 0], [0, 1, 0]]:
         return image
-    matrix = shift * (1, 1, image.shape[1] / SIZE[0])
+    matrix = shift * (1, 1, image.shape[1] / PICTURE_SIZE[0])
     # Interpolating would cost sharpness.
     flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(image, matrix, image.shape[1::-1], flags=flags, borderMode=border)

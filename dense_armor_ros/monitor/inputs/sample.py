@@ -7,6 +7,7 @@ import numpy as np
 
 from dense_armor_ros.monitor.inputs.preprocessor import FrameMeasurements
 
+_LONGEST_STEP_S = 12.0
 Columns = Mapping[str, np.ndarray]  # many samples, by field
 
 
@@ -27,6 +28,12 @@ def to_columns(samples: Sequence[Sample]) -> dict[str, np.ndarray]:
     return own | {
         name: np.array([getattr(s.measurements, name) for s in samples]) for name in FrameMeasurements._fields
     }
+
+
+def running_time(keyframes: Columns) -> np.ndarray:
+    """Seconds through all segments, end to end."""
+    steps = np.where(np.diff(keyframes["segment"]) == 0, np.diff(keyframes["t"]), 0.1)
+    return np.concatenate([[0], np.cumsum(steps.clip(0, _LONGEST_STEP_S))])
 
 
 def from_columns(columns: Columns, row: int) -> Sample:

@@ -15,9 +15,9 @@ from dense_armor_ros.monitor.channels.base import Channel
 from dense_armor_ros.monitor.inputs.preprocessor import realigned
 from dense_armor_ros.monitor.inputs.regions import watched_area
 from dense_armor_ros.monitor.inputs.sample import from_columns
-from dense_armor_ros.monitor.model.lighting import no_light
+from dense_armor_ros.monitor.model.appearance.history import FrameTriple
+from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
 from dense_armor_ros.monitor.model.observation import Mount, ObservationModel, Timing
-from dense_armor_ros.monitor.model.pose_memory import SIZE
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.monitor.training.format_1 import read_format_1
 from dense_armor_ros.monitor.training.normal_work import NormalWork
@@ -26,7 +26,6 @@ FORMAT_VERSION = 2
 _KIND = "monitor model"
 ENOUGH_S = 30.0
 _LEAST_EXPLAINED = 0.2
-_MAY_BE_INFINITE = ".usual_pose_distance"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,7 +39,7 @@ class Model(NormalWork):
     def watched_by(self, settings: Settings) -> np.ndarray:
         """The pixels of the learned view to judge: the regions of `settings`, or without any its own."""
         given = bool(settings.watch or settings.ignore)
-        seen = watched_area(settings.watch, settings.ignore, SIZE).view(np.uint8)
+        seen = watched_area(settings.watch, settings.ignore, PICTURE_SIZE).view(np.uint8)
         watched = realigned(seen, self.realign, cv2.BORDER_CONSTANT).view(bool)
         watched = watched if given else watched & self.watched
         if not watched.any():
@@ -133,7 +132,9 @@ class Model(NormalWork):
         few = {name: column[:20] for name, column in self.keyframes.items()}
         with np.errstate(all="raise", under="ignore"):
             observation = ObservationModel(few, self.mount, self.watched, self.accepted)
-            evidence = observation.compare(from_columns(few, -1), Timing(0.0), no_light())
+            evidence = observation.compare(
+                from_columns(few, -1), Timing(0.0), FrameTriple.still(few["picture"][-1])
+            )
             for channel in self.channels.values():
                 channel.fresh().read(evidence)
 
@@ -145,7 +146,5 @@ def _refitted(arrays: dict[str, np.ndarray]) -> Model:
 
 
 def _check_numbers(name: str, array: np.ndarray) -> None:
-    if array.dtype.kind == "f" and array.size:
-        largest = np.abs(array).max()
-        if not (np.isfinite(largest) or (largest > 0 and name.endswith(_MAY_BE_INFINITE))):
-            raise ValueError(f"{name} is not finite")
+    if array.dtype.kind == "f" and not np.isfinite(array).all():
+        raise ValueError(f"{name} is not finite")

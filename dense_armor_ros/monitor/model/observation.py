@@ -1,18 +1,18 @@
 """Sets a sample beside what learning leads us to expect."""
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from dense_armor_ros.frames.frame import resize
+from dense_armor_ros.monitor.inputs.cell_motion import CELLS
 from dense_armor_ros.monitor.inputs.preprocessor import FrameMeasurements
-from dense_armor_ros.monitor.inputs.sample import Columns, Sample
-from dense_armor_ros.monitor.model.appearance_index import AppearanceIndex
+from dense_armor_ros.monitor.inputs.sample import Columns, Sample, running_time
+from dense_armor_ros.monitor.model.appearance.appearance_model import Appearance, AppearanceModel
+from dense_armor_ros.monitor.model.appearance.history import FrameTriple
 from dense_armor_ros.monitor.model.joint_space import JITTER_S, JointSpace, Motion
-from dense_armor_ros.monitor.model.lighting import CELLS, log_thumbnail
-from dense_armor_ros.monitor.model.pose_memory import PoseMemory, Recall
+from dense_armor_ros.monitor.model.phase_index import Phase, PhaseIndex
 
 NO_FLOW = "the images come too rarely to show motion"
 
@@ -23,8 +23,6 @@ class Mount:
 
     fixed: bool  # whether the camera stands still while the robot moves
     joints: JointSpace | None
-    look_axes: np.ndarray
-    usual_pose_distance: float = math.inf  # that fresh normal work keeps from the remembered poses
 
 
 class Timing(NamedTuple):
@@ -43,14 +41,17 @@ class Evidence(NamedTuple):
     t: float
     measurements: FrameMeasurements
     timing: Timing
-    recall: Recall
+    appearance: Appearance
     motion: Motion | None  # None where the joints do not tell their motion
-    pose_familiarity: float  # 0..1: 1 at poses that learning covered
+    phase: Phase | None  # None without a pose
     places: np.ndarray | None  # see `JointSpace.places`; None likewise
     watched: np.ndarray  # bool per pixel
     fixed: bool
-    accepted: np.ndarray  # pictures of the scenes that the user has accepted; perhaps none
     muted: np.ndarray | None  # bool per pixel: where a muted intruder is, whose motion is not the robot's
+
+    @property
+    def pose_familiarity(self) -> float:
+        return self.phase.familiarity if self.phase else 1.0
 
     @property
     def confidence(self) -> float:
@@ -65,51 +66,39 @@ class ObservationModel:
     def __init__(
         self, samples: Columns, mount: Mount, watched: np.ndarray, accepted: np.ndarray | None = None
     ) -> None:
-        self.mount, self._watched = mount, watched
-        self._accepted = samples["picture"][:0] if accepted is None else accepted
-        joints, cells = mount.joints, watched_cells(watched)
-        thumbnails = np.array([log_thumbnail(picture) for picture in samples["picture"]])
-        poses = np.empty((len(thumbnails), 0))
-        self._cells = cells
-        if joints:
-            rows = list(zip(samples["pose"], samples["joint_window"], samples["span"], strict=True))
-            poses = np.array([joints.place(pose, joint_window, joints.lag) for pose, joint_window, _ in rows])
-        passes = samples["segment"] * 2**32 + samples["t"].astype(np.int64)
-        looks = AppearanceIndex(thumbnails, mount.look_axes, cells)
-        self._memory = PoseMemory(samples["picture"], thumbnails, looks, poses, passes, mount.fixed)
+        self.mount, self.watched = mount, watched
+        self._cells, joints, clock = watched_cells(watched), mount.joints, running_time(samples)
+        pictures = samples["picture"]
+        accepted = pictures[:0] if accepted is None else accepted
+        self.appearance = AppearanceModel(pictures, clock, watched, mount.fixed, accepted)
+        self._phases = PhaseIndex(joints, samples, clock) if joints and joints.has_pose else None
 
     def compare(
         self,
         sample: Sample,
         timing: Timing,
-        daylight: np.ndarray,
+        frames: FrameTriple,
         exclusion: np.ndarray | float = 0.0,
         muted: np.ndarray | None = None,
     ) -> Evidence:
-        joints, measurements = self.mount.joints, sample.measurements
-        distances = motion = places = None
+        """`frames` holds the sample's picture and its past. `exclusion` is added to keyframes' distances."""
+        joints, motion, phase, places = self.mount.joints, None, None, None
         if joints and sample.pose.size:
-            distances = self._memory.pose_distances(
-                joints.place(sample.pose, sample.joint_window, timing.lag)
-            )
+            if self._phases:
+                phase = self._phases.find(sample.pose, sample.joint_window, timing.lag, exclusion)
             if not timing.trouble:
                 cells = self._cells if muted is None else self._cells * (watched_cells(muted) == 0)
                 motion = joints.compare(sample, timing.lag, timing.jitter, cells)
                 places = joints.places(sample, timing.lag, timing.jitter, timing.latest)
-        posed = joints is not None and joints.has_pose and distances is not None
-        recall = self._memory.recall(measurements.picture, distances if posed else None, daylight, exclusion)
-        strangeness = recall.pose_distance / self.mount.usual_pose_distance
-        familiarity = max(2 - strangeness, 0.0) if strangeness > 1 else 1.0
         return Evidence(
             sample.t,
-            measurements,
+            sample.measurements,
             timing,
-            recall,
+            Appearance(self.appearance, frames, exclusion),
             motion,
-            familiarity,
+            phase,
             places,
-            self._watched,
+            self.watched,
             self.mount.fixed,
-            self._accepted,
             muted,
         )

@@ -1,4 +1,4 @@
-"""The evidence stage while watching: the observation model, with the light and the lag that it follows."""
+"""The evidence stage while watching: the observation model, with the recent pictures and the lag."""
 
 import math
 
@@ -6,8 +6,8 @@ import numpy as np
 
 from dense_armor_ros.monitor.inputs.sample import Sample
 from dense_armor_ros.monitor.inputs.synchronizer import JointStatus
+from dense_armor_ros.monitor.model.appearance.history import FrameHistory
 from dense_armor_ros.monitor.model.joint_space import JITTER_S
-from dense_armor_ros.monitor.model.lighting import drifted, no_light
 from dense_armor_ros.monitor.model.observation import NO_FLOW, Evidence, ObservationModel, Timing
 from dense_armor_ros.monitor.model.run_lag import RunLag
 from dense_armor_ros.sync.joint_window import STEP_S
@@ -22,7 +22,6 @@ class Observer:
 
     def __init__(self, observation: ObservationModel) -> None:
         self.observation = observation
-        self._daylight = no_light()
         self.restart()
 
     @property
@@ -33,18 +32,25 @@ class Observer:
         """The next sample does not follow from the last."""
         self._t, self._interval, self._known_s = math.inf, 0.0, 0.0
         self._heard_since, self._unheard_since, self._troubled_since = math.inf, -math.inf, -math.inf
-        joints = self.observation.mount.joints
+        self._history, joints = FrameHistory(), self.observation.mount.joints
         self._lag = RunLag(joints.lag) if joints else None
 
     def observe(self, sample: Sample, joints: JointStatus, muted: np.ndarray | None = None) -> Evidence:
         """`muted` holds the pixels of a muted intruder, whose motion is not the robot's."""
         self._t, self._interval = sample.t, min(max(sample.t - self._t, 0.0), 1.0)
-        timing = self._timing(sample, joints)
-        return self.observation.compare(sample, timing, self._daylight, muted=muted)
+        frames = self._history.triple(sample.t, sample.measurements.picture)
+        return self.observation.compare(sample, self._timing(sample, joints), frames, muted=muted)
 
-    def follow_light(self, evidence: Evidence) -> None:
-        """Adapt to the last frame, which was calm."""
-        self._daylight = drifted(self._daylight, evidence.recall.light_error, self._interval, evidence.fixed)
+    def remember(self, evidence: Evidence, unexplained: np.ndarray | None) -> None:
+        """Add the last frame to the history. What is `unexplained` in it never becomes the background."""
+        motion = evidence.appearance.motion
+        self._history.add(
+            evidence.t, evidence.measurements.picture, motion.matrix if motion else None, unexplained
+        )
+
+    def forget_pictures(self) -> None:
+        """The present scene has been accepted, so the difference from the last ones means nothing."""
+        self._history = FrameHistory()
 
     def follow_lag(self, sample: Sample, evidence: Evidence) -> None:
         """Adapt to the last frame, in which the camera worked."""

@@ -9,19 +9,19 @@ import numpy as np
 from dense_armor_ros.monitor.channels import CHANNELS
 from dense_armor_ros.monitor.channels.base import Channel
 from dense_armor_ros.monitor.inputs.cell_motion import CellMotion
-from dense_armor_ros.monitor.inputs.sample import Columns
-from dense_armor_ros.monitor.model.appearance_index import look_axes
-from dense_armor_ros.monitor.model.lighting import log_thumbnail
+from dense_armor_ros.monitor.inputs.sample import Columns, running_time
 from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.model.observation import Evidence, Mount, ObservationModel, watched_cells
+from dense_armor_ros.monitor.training.classifiers import replayed
 from dense_armor_ros.monitor.training.joint_fit import fit_joints, jumps
 from dense_armor_ros.monitor.training.mount import stands_still
 from dense_armor_ros.monitor.training.normal_work import NormalWork
-from dense_armor_ros.monitor.training.training_set import HELD_OUT_S, TrainingSet, running_time
+from dense_armor_ros.monitor.training.passes import FOLDS, Passes
+from dense_armor_ros.monitor.training.synthetic.light import relit
+from dense_armor_ros.monitor.training.training_set import TrainingSet
 
-_FOLDS = 4
-_STRETCH_S = 3.0
-_EXPOSURES = 0.2  # keyframes are replayed at log gains up to this, as auto-exposure would give them
+_FALSE_ALARM_EVERY_S = 3600.0
+_SAME_LIGHT_S = 1.5  # keyframes are replayed under made-up light, which changes this often
 
 
 def train(work: NormalWork) -> Model:
@@ -43,59 +43,38 @@ def train(work: NormalWork) -> Model:
 
 
 def training_set(samples: Columns, mount: Mount, watched: np.ndarray) -> TrainingSet:
-    """With held-out evidence for every keyframe, and the usual distances that it shows."""
+    """With held-out evidence for every keyframe."""
     clock, observation = running_time(samples), ObservationModel(samples, mount, watched)
-    training = TrainingSet(samples, clock, watched, observation, np.arange(len(clock)))
-    held_out = _held_out(training)
-    if mount.joints and mount.joints.has_pose:
-        usual = np.quantile([each.recall.pose_distance for each in held_out], 0.99)
-        mount = replace(mount, usual_pose_distance=max(1.2 * float(usual), 0.1))
-        observation.mount = mount
-    return replace(training, held_out=held_out)
+    triples, motions = replayed(observation.appearance, samples)
+    passes, rows = Passes(samples, clock), np.arange(len(clock))
+    training = TrainingSet(samples, clock, watched, observation, passes, triples, motions, rows)
+    return replace(training, held_out=_held_out(training))
 
 
 def _find_mount(names: tuple[str, ...], samples: Columns, clock: np.ndarray, watched: np.ndarray) -> Mount:
-    thumbnails = np.array([log_thumbnail(picture) for picture in samples["picture"]])
-    axes, cells = look_axes(thumbnails), watched_cells(watched)
+    cells = watched_cells(watched)
     amounts = CellMotion.of(samples, cells).amount
     joints = fit_joints(names, samples, clock, cells) if names else None
-    return Mount(stands_still(samples, clock, amounts, watched), joints, axes)
+    return Mount(stands_still(samples, clock, amounts, watched), joints)
 
 
 def _held_out(training: TrainingSet) -> list[Evidence]:
-    rng, held_out = np.random.default_rng(0), []
+    held_out = []
     for row in training.rows.tolist():
         sample = training.sample(row)
-        picture = cv2.convertScaleAbs(
-            sample.measurements.picture, alpha=np.exp(_EXPOSURES * rng.uniform(-1, 1))
-        )
-        each = training.evidence(
-            row, sample._replace(measurements=sample.measurements._replace(picture=picture))
-        )
-        similar = each.recall.similar.copy()  # lets go of the other remembered pictures
-        held_out.append(each._replace(recall=each.recall._replace(similar=similar)))
+        rng = np.random.default_rng(int(sample.t / _SAME_LIGHT_S))
+        picture = cv2.convertScaleAbs(relit([sample.measurements.picture], [0.0], rng)[0])
+        measurements = sample.measurements._replace(picture=picture)
+        held_out.append(training.evidence(row, sample._replace(measurements=measurements)))
     return held_out
 
 
-def _held_out_readings(kind: type[Channel], training: TrainingSet) -> np.ndarray:
-    """Each keyframe as read by a channel that has not learned from its stretch of time."""
-    count, blocks = len(training.rows), _FOLDS * max(1, round(training.clock[-1] / (_FOLDS * HELD_OUT_S)))
-    folds = np.arange(count) * blocks // count % _FOLDS
-    readings = np.zeros(count)
-    for fold in range(_FOLDS):
-        if channel := kind.fit(training.subset(folds != fold)):
-            readings[folds == fold] = [
-                channel.read(each).value for each in training.subset(folds == fold).held_out
-            ]
-    return np.nan_to_num(readings)
-
-
 def _threshold(kind: type[Channel], training: TrainingSet) -> float:
-    # Marked frames were chosen for their high scores, so they would dull the channel.
-    fair = ~training.keyframes["marked"] | training.keyframes["marked"].all()
-    readings, clock = _held_out_readings(kind, training)[fair], training.clock[fair]
-    sustained = np.minimum(readings[1:], readings[:-1])  # one frame raises no alarm
-    stretches = np.unique(clock[1:] // _STRETCH_S, return_index=True)[1]
-    # Not the very highest: one odd moment in learning must not dull a channel for good.
-    often, rarely = np.quantile(np.maximum.reduceat(sustained, stretches), [0.9, 0.97]).tolist()
-    return max(kind.floor, kind.margin * max(1.25 * often, 0.9 * rarely))
+    """From each keyframe as read by a channel that has not learned from its pass."""
+    readings, folds = np.zeros(len(training.rows)), training.passes.folds
+    for fold in range(FOLDS):
+        if channel := kind.fit(training.subset(folds != fold)):
+            own = training.subset(folds == fold).held_out
+            readings[folds == fold] = [channel.read(each).value for each in own]
+    level = training.threshold(np.nan_to_num(readings), _FALSE_ALARM_EVERY_S)
+    return max(kind.floor, kind.margin * level)

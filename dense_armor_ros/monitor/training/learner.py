@@ -15,8 +15,8 @@ from dense_armor_ros.monitor.inputs.regions import watched_area
 from dense_armor_ros.monitor.inputs.sample import Sample, from_columns, to_columns
 from dense_armor_ros.monitor.inputs.synchronizer import InputFrame, InputSynchronizer, JointInput
 from dense_armor_ros.monitor.inputs.transients import SETTLING_S, JumpFilter, thumbnail
+from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
 from dense_armor_ros.monitor.model.model import Model
-from dense_armor_ros.monitor.model.pose_memory import SIZE
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.monitor.training.duplicates import DuplicateFinder
 from dense_armor_ros.monitor.training.fit import train
@@ -161,7 +161,7 @@ class Learner(JointInput):
             seconds=(base.seconds if base else 0.0) + sum(use.used for use in selection.uses),
             watched=base.watched_by(settings)
             if base
-            else watched_area(settings.watch, settings.ignore, SIZE),
+            else watched_area(settings.watch, settings.ignore, PICTURE_SIZE),
             declared_mount=base.declared_mount if base and settings.mount == "auto" else settings.mount,
             topics=base.topics
             if base and base.topics.image
@@ -196,7 +196,7 @@ class Learner(JointInput):
         if np.ptp(thumbnail(picture), axis=(0, 1)).max() <= _BLANK_LEVELS:
             return None, _BLANK
         picture = realigned(picture, self._base.realign) if self._base else picture
-        small = cv2.resize(picture, SIZE, interpolation=cv2.INTER_AREA)
+        small = cv2.resize(picture, PICTURE_SIZE, interpolation=cv2.INTER_AREA)
         noisy = self._last is not None and self._last.measurements.grain > NOISY_GRAIN
         copied = self._duplicates.is_copy(small, self._segment_number, frame.when.t, noisy)
         return (None, DUPLICATE) if copied else (picture, "")

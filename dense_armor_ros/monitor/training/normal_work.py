@@ -7,7 +7,7 @@ import numpy as np
 from dense_armor_ros.monitor.inputs.camera import Camera
 from dense_armor_ros.monitor.inputs.sample import Columns
 from dense_armor_ros.monitor.labels import EventLabeller
-from dense_armor_ros.monitor.model.pose_memory import SIZE
+from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,13 @@ class NormalWork:
     joint_names: tuple[str, ...]  # those that the model relies on
     keyframes: Columns
     seconds: float  # of normal work seen
-    watched: np.ndarray = field(default_factory=lambda: np.ones(SIZE[::-1], bool))  # in the learned view
+    watched: np.ndarray = field(
+        default_factory=lambda: np.ones(PICTURE_SIZE[::-1], bool)
+    )  # in the learned view
     declared_mount: str = "auto"  # the `mount` setting
     topics: Topics = Topics()
     # Pictures of scenes that the user has accepted, in the learned view.
-    accepted: np.ndarray = field(default_factory=lambda: np.empty((0, *SIZE[::-1], 3), np.uint8))
+    accepted: np.ndarray = field(default_factory=lambda: np.empty((0, *PICTURE_SIZE[::-1], 3), np.uint8))
     # 2x3: where an accepted move of the camera has put the learned view.
     realign: np.ndarray = field(default_factory=lambda: np.eye(2, 3))
     labeller: EventLabeller | None = None
@@ -41,10 +43,10 @@ class NormalWork:
             raise ValueError("its arrays differ in length")
         if self.keyframes["pose"].shape[1:] != (len(self.joint_names),):
             raise ValueError("its joints differ from their names")
-        if self.watched.shape != SIZE[::-1] or self.watched.dtype != bool or not self.watched.any():
+        if self.watched.shape != PICTURE_SIZE[::-1] or self.watched.dtype != bool or not self.watched.any():
             raise ValueError("its regions are no mask")
         for pictures in (self.keyframes["picture"], self.accepted):
-            if pictures.shape[1:] != (*SIZE[::-1], 3) or pictures.dtype != np.uint8:
+            if pictures.shape[1:] != (*PICTURE_SIZE[::-1], 3) or pictures.dtype != np.uint8:
                 raise ValueError("its pictures have the wrong size or type")
         if self.realign.shape != (2, 3) or self.realign.dtype != float or np.abs(self.realign).max() > 1e6:
             raise ValueError("its alignment is no shift of the view")

@@ -2,20 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from dense_armor_ros.monitor.inputs.sample import Columns, Sample, from_columns
-from dense_armor_ros.monitor.model.lighting import no_light
+from dense_armor_ros.monitor.model.appearance.history import FrameTriple
 from dense_armor_ros.monitor.model.observation import Evidence, Mount, ObservationModel, Timing
+from dense_armor_ros.monitor.training.classifiers import Classifiers, fit_classifiers
+from dense_armor_ros.monitor.training.passes import Passes
+from dense_armor_ros.monitor.training.tail import tail_threshold
 
 HELD_OUT_S = 12.0  # a keyframe is not compared with those this near to it in its own segment
-
-
-def running_time(keyframes: Columns) -> np.ndarray:
-    """Seconds through all segments, end to end."""
-    steps = np.where(np.diff(keyframes["segment"]) == 0, np.diff(keyframes["t"]), 0.1)
-    return np.concatenate([[0], np.cumsum(steps.clip(0, HELD_OUT_S))])
 
 
 def exclusion(keyframes: Columns, clock: np.ndarray, row: int) -> np.ndarray:
@@ -32,12 +30,33 @@ class TrainingSet:
     clock: np.ndarray  # each keyframe's `running_time`
     watched: np.ndarray  # bool per pixel
     observation: ObservationModel  # of all keyframes
+    passes: Passes
+    triples: Sequence[FrameTriple]  # each keyframe with its past
+    motions: Sequence[np.ndarray | None]  # and the camera's motion since the previous picture
     rows: np.ndarray
-    held_out: Sequence[Evidence] = ()  # the `evidence` for each of `rows`, at varied exposure
+    held_out: Sequence[Evidence] = ()  # the `evidence` for each of `rows`, under made-up light
 
     @property
     def mount(self) -> Mount:
         return self.observation.mount
+
+    def threshold(self, readings: np.ndarray, every_s: float) -> float:
+        """The level that normal work exceeds once in `every_s`, from a held-out reading for each keyframe.
+
+        Marked false alarms were chosen for scoring high, so they set no threshold. Nor does the pass with the
+        highest reading: what only one pass showed is strange to the others, but known to the model.
+        """
+        numbers, fair = self.passes.numbers, ~self.keyframes["marked"]
+        lasting = np.minimum(readings, np.roll(readings, 1))
+        others = fair & (numbers != numbers[np.where(fair, lasting, -np.inf).argmax()])
+        rows = others if others.sum() > fair.sum() / 2 else fair | ~fair.any()
+        return tail_threshold(readings[rows], self.clock[rows], every_s)
+
+    @cached_property
+    def classifiers(self) -> Classifiers:
+        """Fitted once, for the channels that share them."""
+        model, marked = self.observation.appearance, self.keyframes["marked"]
+        return fit_classifiers(model, self.triples, self.motions, self.passes, marked, self.clock[-1])
 
     def sample(self, row: int) -> Sample:
         """A keyframe, timed by `clock`."""
@@ -46,8 +65,9 @@ class TrainingSet:
     def evidence(self, row: int, sample: Sample | None = None) -> Evidence:
         """A keyframe, or a `sample` made from it, compared with other passes only."""
         timing = Timing(self.mount.joints.lag if self.mount.joints else 0.0)
-        excluded = exclusion(self.keyframes, self.clock, row)
-        return self.observation.compare(sample or self.sample(row), timing, no_light(), excluded)
+        sample = sample or self.sample(row)
+        frames = self.triples[row]._replace(present=sample.measurements.picture)
+        return self.observation.compare(sample, timing, frames, self.passes.exclusion(row))
 
     def subset(self, chosen: np.ndarray) -> "TrainingSet":
         """With those of `rows` for which the bool array is true."""

@@ -1,0 +1,77 @@
+"""What the channels that read a fitted network have in common."""
+
+import math
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, TypeVar
+
+import cv2
+import numpy as np
+
+from dense_armor_ros.monitor.channels.base import Channel
+from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT, Cascade
+from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
+from dense_armor_ros.monitor.training.classifiers import Classifier
+from dense_armor_ros.monitor.training.training_set import TrainingSet
+
+Self = TypeVar("Self", bound="ClassifiedChannel")
+
+_SMOOTH_S = 0.15
+_FALSE_ALARM_EVERY_S = 300.0  # in held-out passes, which are harder than fresh work against all passes
+
+
+@dataclass(eq=False)
+class ClassifiedChannel(Channel):
+    """Reads ln(1 + e^z), where z is the highest mean logit in a window, smoothed over time."""
+
+    window: ClassVar[int]  # cells or tiles along a side
+
+    network: Cascade
+    threshold: float
+
+    def __post_init__(self) -> None:
+        self._t, self._smooth = -math.inf, LEAST_LOGIT
+
+    @property
+    def own_threshold(self) -> float:
+        return self.threshold
+
+    @classmethod
+    def calibrated(
+        cls: type[Self], classifier: Classifier, training: TrainingSet, watched: np.ndarray
+    ) -> Self:
+        """With the threshold that the tail of the held-out logits calls for."""
+        trial, timed = (
+            cls(classifier.network, cls.floor),
+            zip(classifier.held_out, training.clock, strict=True),
+        )
+        peaks = [trial._peak(trial._logits(outputs, watched), t) for outputs, t in timed]
+        level = training.threshold(np.array(peaks), _FALSE_ALARM_EVERY_S)
+        return cls(classifier.network, max(softplus(level), cls.floor))
+
+    @abstractmethod
+    def _logits(self, outputs: np.ndarray, judged: np.ndarray) -> np.ndarray:
+        """The map of this channel's logits from the network's outputs, LEAST_LOGIT where not `judged`."""
+
+    def _peak(self, logits: np.ndarray, t: float) -> float:
+        peak = cv2.minMaxLoc(cv2.blur(logits, (self.window, self.window)))[1]
+        self._smooth -= math.expm1(-abs(t - self._t) / _SMOOTH_S) * (peak - self._smooth)
+        self._t = t
+        return min(self._smooth, peak)  # smoothing must not stretch one bad frame into several
+
+
+def softplus(logit: float) -> float:
+    return float(np.logaddexp(0, logit))
+
+
+def region_peaks(logits: np.ndarray, outline: float) -> np.ndarray | None:
+    """A heat map in which each region above the logit `outline` has its highest value throughout."""
+    if logits.max() <= outline:
+        return None
+    fine = cv2.resize(logits, PICTURE_SIZE)
+    count, found = cv2.connectedComponents((fine > outline).view(np.uint8))
+    labels = found.astype(np.intp)
+    peaks, inside = np.zeros(count, np.float32), labels > 0
+    highest = cv2.resize(logits, PICTURE_SIZE, interpolation=cv2.INTER_NEAREST)
+    np.maximum.at(peaks, labels[inside], highest[inside])
+    return np.logaddexp(0, peaks, where=peaks > 0, out=peaks)[labels]

@@ -1,0 +1,1 @@
+"""What a picture is compared with, and the features of each cell that come of it."""

@@ -1,0 +1,31 @@
+"""An ensemble of networks at little more than the cost of one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dense_armor_ros.learning.mlp import MLP
+
+LEAST_LOGIT = -3.0  # nothing counts as more normal than this, so that it cannot outweigh its neighbours
+
+
+@dataclass(frozen=True, eq=False)
+class Cascade:
+    """One member screens all rows. Those that it does not find plainly normal get the mean of all members.
+
+    Each network errs in its own way on what it has never seen, so their mean raises fewer false alarms.
+    """
+
+    screen: MLP
+    ensemble: MLP
+
+    @classmethod
+    def of(cls, members: Sequence[MLP]) -> "Cascade":
+        return cls(members[0], MLP.mean_of(members))
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        logits = self.screen(x)
+        if len(rows := np.flatnonzero(logits[:, 0] > LEAST_LOGIT)):
+            logits[rows] = self.ensemble(x[rows])
+        return logits

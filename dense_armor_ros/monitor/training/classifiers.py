@@ -1,0 +1,151 @@
+"""Fits the networks that tell intruders and lens faults from normal work, and tries them on unseen passes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from dense_armor_ros.learning.mlp import MLP
+from dense_armor_ros.monitor.inputs.sample import Columns
+from dense_armor_ros.monitor.model.appearance.appearance_model import TILES, Appearance, AppearanceModel
+from dense_armor_ros.monitor.model.appearance.cascade import Cascade
+from dense_armor_ros.monitor.model.appearance.colours import rarity_table
+from dense_armor_ros.monitor.model.appearance.history import FrameHistory, FrameTriple
+from dense_armor_ros.monitor.model.appearance.log_colour import halved
+from dense_armor_ros.monitor.training.passes import FOLDS, Passes
+from dense_armor_ros.monitor.training.synthetic.examples import Example, make_example
+
+_EXAMPLES_PER_S, _LEAST_EXAMPLES, _MOST_EXAMPLES = 30, 400, 6000  # by the seconds of normal work
+_ROUNDS = 4  # each adds the normal cells that the last one's network gets wrong
+_STEPS_PER_EXAMPLE = 0.5
+_DECAY = 0.2  # keeps logits near the range that the examples support
+_CELLS_PER_EXAMPLE = 20  # drawn by chance from the normal ones, and at most as many from an intruder
+_HARD_CELLS, _HARD_LOGIT = 30, -4.0
+_TILE_SHARE = 0.4  # of the tiles of an example with a sound lens
+_LEAST_LENS_SHARE = 0.15  # of the picture: a smaller smudge is neither normal nor a fault
+_SCARCE_SHARE = 0.3  # of examples, for which many passes are withheld, as if the work had drifted
+_MARKED_SHARE = 0.2  # of examples, drawn from the false alarms that the user has marked
+
+
+class Classifier(NamedTuple):
+    network: Cascade
+    held_out: np.ndarray  # each keyframe's logits, from a network that has not seen its pass
+
+
+class Classifiers(NamedTuple):
+    cells: Classifier  # one logit for each cell: an intruder
+    tiles: Classifier  # three for each tile: any fault of the lens, a cover, a blur
+
+
+class _Rows:
+    """Features and targets, with the fold of the keyframe that each came from."""
+
+    def __init__(self) -> None:
+        self._parts: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
+
+    def add(self, x: np.ndarray, y: np.ndarray, fold: int) -> None:
+        self._parts.append((x, y, np.full(len(x), fold, np.int8)))
+
+    def fit(self, steps: int, without: int | None = None, start: MLP | None = None) -> MLP:
+        x, y, folds = map(np.concatenate, zip(*self._parts, strict=True))
+        self._parts = [(x, y, folds)]
+        if (kept := folds != without).any() and not kept.all():
+            x, y = x[kept], y[kept]
+        return MLP.fit(
+            x, y, steps=steps, decay=_DECAY, start=start, seed=FOLDS if without is None else without
+        )
+
+
+def fit_classifiers(
+    model: AppearanceModel,
+    triples: Sequence[FrameTriple],
+    motions: Sequence[np.ndarray | None],
+    passes: Passes,
+    is_marked: np.ndarray,
+    seconds: float,
+) -> Classifiers:
+    """`triples` and `motions` are those of `replayed`."""
+    rng, marked = np.random.default_rng(0), np.flatnonzero(is_marked)
+    rarities = [rarity_table(model.packed[passes.folds != fold], model.watched) for fold in range(FOLDS)]
+    count = int(np.clip(_EXAMPLES_PER_S * seconds, _LEAST_EXAMPLES, _MOST_EXAMPLES))
+    cells, tiles, miner = _Rows(), _Rows(), None
+    steps = int(_STEPS_PER_EXAMPLE * count)
+    for number in range(_ROUNDS):
+        for _ in range(count // _ROUNDS):
+            row = int(
+                rng.choice(marked)
+                if len(marked) and rng.random() < _MARKED_SHARE
+                else rng.integers(len(triples))
+            )
+            fold = passes.folds[row]
+            other = model.pictures[rng.choice(np.flatnonzero(passes.folds == fold))]
+            example = make_example(triples[row], motions[row], other, rng)
+            withheld = (passes.folds == fold) | (rng.random(passes.numbers[-1] + 1) < 1 / FOLDS)[
+                passes.numbers
+            ]
+            exclusion = passes.exclusion(row, withheld & (rng.random() < _SCARCE_SHARE))
+            appearance = Appearance(model, example.frames, exclusion, rarities[fold])
+            tiles.add(*_tile_rows(appearance, example, rng), fold)
+            if example.lens is None:
+                cells.add(*_cell_rows(appearance, example, miner, rng), fold)
+        if number < _ROUNDS - 1:
+            miner = cells.fit(steps // _ROUNDS, start=miner)
+
+    cell_networks = [cells.fit(steps, fold) for fold in range(FOLDS)]
+    tile_networks = [tiles.fit(steps // 2, fold) for fold in range(FOLDS)]
+    by_cell, by_tile = [], []
+    for row, fold in enumerate(passes.folds.tolist()):
+        appearance = Appearance(model, triples[row], passes.exclusion(row), rarities[fold])
+        by_cell.append(cell_networks[fold](appearance.cells))
+        by_tile.append(tile_networks[fold](appearance.tiles))
+    return Classifiers(
+        Classifier(Cascade.of([cells.fit(steps), *cell_networks]), np.array(by_cell)),
+        Classifier(Cascade.of(tile_networks), np.array(by_tile)),
+    )
+
+
+def replayed(model: AppearanceModel, keyframes: Columns) -> tuple[list[FrameTriple], list[np.ndarray | None]]:
+    """Each keyframe with its past and the camera's motion, as watching would have had them."""
+    history, triples, motions = FrameHistory(), [], []
+    starts = np.diff(keyframes["segment"], prepend=-1) != 0
+    for t, picture, start in zip(keyframes["t"].tolist(), model.pictures, starts, strict=True):
+        history = FrameHistory() if start else history
+        triples.append(history.triple(t, picture))
+        motion = Appearance(model, triples[-1]).motion
+        motions.append(motion.matrix if motion else None)
+        history.add(t, picture, motions[-1])
+    return triples, motions
+
+
+def _cell_rows(
+    appearance: Appearance, example: Example, miner: MLP | None, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    opacity, watched = halved(example.intruder), appearance.model.watched
+    inside = np.flatnonzero((opacity > 0.5) & watched)
+    clear = np.flatnonzero((cv2.dilate(opacity, np.ones((3, 3), np.uint8)) < 0.05) & watched)
+    rows = [inside[:0]]
+    if len(inside):
+        rows.append(
+            rng.choice(inside, min(_CELLS_PER_EXAMPLE * 3 // 2, len(inside) + _CELLS_PER_EXAMPLE // 3))
+        )
+    if len(clear):
+        rows.append(rng.choice(clear, _CELLS_PER_EXAMPLE if miner else _CELLS_PER_EXAMPLE + _HARD_CELLS))
+    if miner and len(clear):
+        logits = miner(appearance.cells)[clear, 0]
+        hardest = np.argsort(logits)[-_HARD_CELLS:]
+        rows.append(clear[hardest[logits[hardest] > _HARD_LOGIT]])
+    chosen = np.concatenate(rows)
+    return appearance.cells[chosen], opacity.reshape(-1, 1)[chosen] > 0.5
+
+
+def _tile_rows(
+    appearance: Appearance, example: Example, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    tiles, lens = appearance.tiles, example.lens
+    targets, chosen = np.zeros((len(tiles), 3), bool), rng.random(len(tiles)) < _TILE_SHARE
+    if lens:
+        opacity = cv2.resize(lens.opacity, TILES, interpolation=cv2.INTER_AREA).ravel()
+        targets[opacity > 0.8] = True, lens.covers, not lens.covers
+        chosen = (targets[:, 0] | (opacity < 0.1)) & (opacity.mean() > _LEAST_LENS_SHARE)
+    return tiles[chosen], targets[chosen]
