@@ -6,14 +6,14 @@ import cv2
 import numpy as np
 import pytest
 from support import bags, cell_bags
-from support.commands import refusal, run
+from support.commands import refusal, rows, run
 from support.heard import Heard, hear
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.frames.compressed import decode_compressed
 from dense_armor_ros.frames.folder import read_image
 from dense_armor_ros.messages.decoder import MessageDecoder
-from dense_armor_ros.messages.standard import read_picture
+from dense_armor_ros.messages.standard import read_header, read_picture
 from dense_armor_ros.messages.topics import COMPRESSED_IMAGE, ODOMETRY
 
 RGB = cv2.resize(np.random.default_rng(0).integers(0, 255, (24, 32, 3), np.uint8), (320, 240))
@@ -57,10 +57,10 @@ def test_a_jpeg_without_its_middle_is_refused():
 
 
 @pytest.mark.parametrize("flags", [(), (cv2.IMWRITE_JPEG_RST_INTERVAL, 7), (cv2.IMWRITE_JPEG_PROGRESSIVE, 1)])
-@pytest.mark.parametrize("rows", [16, 120, 240])
-def test_a_scene_of_the_grey_that_fills_a_cut_jpeg_is_read_in_silence(rows, flags, capfd):
+@pytest.mark.parametrize("height", [16, 120, 240])
+def test_a_scene_of_the_grey_that_fills_a_cut_jpeg_is_read_in_silence(height, flags, capfd):
     scene = RGB.copy()
-    scene[-rows:] = 128
+    scene[-height:] = 128
     assert (decode_compressed("jpeg", jpeg(scene, *flags) + bytes(9)).pixels[-1, -1] == 128).all()
     assert not capfd.readouterr().err
 
@@ -183,3 +183,15 @@ def test_a_bag_that_never_heard_a_clock_is_named(tmp_path):
     assert "/clock" in refusal(
         "learn", bags.write_ros2(tmp_path / "bag", logged), "-o", tmp_path / "model.npz"
     )
+
+
+def test_a_model_of_a_bayer_cameras_colour_watches_its_grey_jpegs(tmp_path):
+    logged = [entry for entry in cell_bags.messages("faulty") if entry[0] < bags.nanoseconds(53)]
+    for index, (*place, data) in enumerate(logged):
+        if place[1] == bags.CAMERA:
+            grey = jpeg(cv2.cvtColor(read_picture(data, True).pixels, cv2.COLOR_RGB2GRAY))
+            head = bags.header(*read_header(data))
+            logged[index] = (*place, bags.compressed("bayer_rggb8; jpeg compressed mono8", grey, head))
+    path, table = bags.write_ros2(tmp_path / "bag", logged), tmp_path / "scores.csv"
+    run("replay", path, "--model", cell_bags.model(), "--csv", table)
+    assert 51 < next(float(row["stamp"]) for row in rows(table) if row["alarm"] == "1") - bags.EPOCH < 52
