@@ -21,12 +21,13 @@ def event_row(event: Event, recording: str, time: str = "", snapshot: str = "") 
     """The cells under `COLUMNS`. `recording` is absolute, or relative to the CSV's folder.
 
     >>> from collections import Counter
-    >>> event_row(Event("alarm", 1.0, 2.5, 3.0, "=x", Counter(["intrusion"])), "-run")[:7]
+    >>> event = Event("alarm", 1.0, 2.5, 3.0, "=x", Counter(["intrusion"]), {"intrusion": 3.0})
+    >>> event_row(event, "-run")[:7]
     ['', './-run', '1.000', '2.500', 'intrusion', '3.00', "'=x"]
     """
     recording, snapshot = (path if as_text(path) == path else f"./{path}" for path in (recording, snapshot))
     label = as_text(event.label)
-    peak = "" if math.isnan(event.peak) else f"{event.peak:.2f}"
+    peak = "" if math.isnan(score := event.peaks[event.cause]) else f"{score:.2f}"
     return ["", recording, f"{event.start:.3f}", f"{event.end:.3f}", event.cause, peak, label, time, snapshot]
 
 

@@ -24,9 +24,11 @@ class ReplayEvent(NamedTuple):
     def __str__(self) -> str:
         event = self.event
         label = f" ({event.label})" if event.label else ""
-        peak = "" if math.isnan(event.peak) else f", peak score {event.peak:.1f}"
+        peaks = ", then ".join(f"{peak:.1f}" if peak >= 0 else "unknown" for peak in event.peaks.values())
+        peak = "" if math.isnan(event.peak) else f", peak score {peaks}"
         peak += f"; {self.detail}" if self.detail else ""
-        return f"{event.state} at {self.start:.2f} s for {self.seconds:.2f} s: {event.cause}{label}{peak}"
+        when = f"at {self.start:.2f} s for {self.seconds:.2f} s"
+        return f"{event.state} {when}: {event.cause_text}{label}{peak}"
 
 
 @dataclass

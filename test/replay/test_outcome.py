@@ -1,0 +1,32 @@
+"""An event as the console and the events CSV tell it."""
+
+import math
+
+import pytest
+
+from dense_armor_ros.events.log import COLUMNS, event_row
+from dense_armor_ros.monitor.events import EventFinder
+from dense_armor_ros.monitor.verdict import Verdict
+from dense_armor_ros.replay.outcome import ReplayEvent
+
+
+@pytest.mark.parametrize(
+    ("state", "frames", "words", "cells"),
+    [
+        ("alarm", [("intrusion", 2.5)], "intrusion, peak score 2.5", ("intrusion", "2.50")),
+        (
+            "alarm",
+            [("intrusion", 2.0), ("intrusion", 3.5), ("camera_covered", 9.0)],
+            "intrusion, then camera_covered, peak score 3.5, then 9.0",
+            ("intrusion", "3.50"),
+        ),
+        ("blind", [("no_images", math.nan)], "no_images", ("no_images", "")),
+    ],
+)
+def test_a_peak_is_never_put_down_to_another_cause(state, frames, words, cells):
+    finder = EventFinder()
+    for stamp, (cause, score) in enumerate(frames):
+        finder.add(Verdict(stamp, state, score, cause))
+    assert str(ReplayEvent(finder.current, 1.0, 2.0)) == f"{state} at 1.00 s for 2.00 s: {words}"
+    row = dict(zip(COLUMNS, event_row(finder.current, "bag"), strict=True))
+    assert (row["cause"], row["peak"]) == cells
