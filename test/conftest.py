@@ -1,14 +1,15 @@
 """Fixtures that several layers' tests share."""
 
 import pytest
+from support.once import made_once
 
 
 @pytest.fixture(scope="session")
-def cell_model(tmp_path_factory):
+def cell_model():
     """A model file of the cell that `support.live.Robot` publishes."""
     from support.live import learn_cell
 
-    return learn_cell(tmp_path_factory.mktemp("model") / "cell.npz")
+    return made_once("live_cell.npz", learn_cell)
 
 
 @pytest.fixture

@@ -39,7 +39,7 @@ def joints(name="short"):
 
 
 def test_learn_says_what_it_found():
-    said = cell_bags.learned()[1]
+    said = cell_bags.learn_said()
     for words in (bags.CAMERA, "/joint_states", "fixed", "lag", "explain"):
         assert words in said
 

@@ -2,14 +2,14 @@
 
 import pytest
 from support import scenes
-from support.stories import learn
+from support.stories import learned_once
 
 from dense_armor_ros.monitor.monitor import Monitor
 
 
 @pytest.fixture(scope="session")
 def cell_model():
-    return learn(scenes.cell(seed=0), 48)
+    return learned_once("small_cell", scenes.cell(seed=0), 48)
 
 
 @pytest.fixture

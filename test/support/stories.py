@@ -2,9 +2,11 @@
 
 import itertools
 import math
+import pickle
 from collections import Counter
 
 from dense_armor_ros.monitor.training.learner import Learner
+from support.once import made_once
 from support.traffic import merged, stream
 
 LATENCY = 0.02
@@ -38,6 +40,12 @@ def teach(learner, scene, seconds, **timing):
 
 def learn(scene, seconds=32, **timing):
     return teach(Learner(), scene, seconds, **timing).finish()
+
+
+def learned_once(name, scene, seconds):
+    """As `learn`, for a model that several files use. Pickled, so that it owes nothing to `Model.save`."""
+    path = made_once(f"{name}.pickle", lambda path: path.write_bytes(pickle.dumps(learn(scene, seconds))))
+    return pickle.loads(path.read_bytes())
 
 
 def watch(monitor, scene, seconds, trouble=list, **timing):
