@@ -9,7 +9,7 @@ import numpy as np
 from dense_armor_ros.monitor.events import Event, EventFinder
 from dense_armor_ros.monitor.verdict import Verdict
 from dense_armor_ros.render.page import rounded
-from dense_armor_ros.render.report.moments import Moments, Snapshot
+from dense_armor_ros.render.report.moments import Snapshot, SpacedSnapshots
 
 MOST_EVENTS = {"alarm": 300, "blind": 100}  # apart, so that outages cannot push out alarms
 _MOST_MOMENTS = 300  # of all events together, beside their peaks
@@ -21,7 +21,7 @@ _STRAY_SHARE = 0.01  # of an event's masks, which may lie beyond each side of it
 class _ListedEvent:
     def __init__(self, event: Event, t: float) -> None:
         self.event, self.start, self.end = event, t, t
-        self.moments = Moments(_MOMENT_SECONDS)
+        self.moments = SpacedSnapshots(_MOMENT_SECONDS)
         self._peaks: dict[str, Snapshot] = {}  # by cause
         self._compressed: list[dict[str, Any]] = []
         self._heat = np.zeros(_GRID[::-1], np.float32)

@@ -51,7 +51,7 @@ class Snapshot(NamedTuple):
         }
 
 
-class Moments:
+class SpacedSnapshots:
     """Snapshots that lie evenly, `spacing` seconds apart or more."""
 
     def __init__(self, spacing: float) -> None:

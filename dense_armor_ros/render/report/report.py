@@ -13,7 +13,7 @@ from dense_armor_ros.monitor.events import MAX_CLASSES, MAX_LABEL_LETTERS
 from dense_armor_ros.monitor.verdict import CAUSES, Verdict
 from dense_armor_ros.render.page import rounded, write_page
 from dense_armor_ros.render.report.event_list import EventList
-from dense_armor_ros.render.report.moments import Moments, shown_state
+from dense_armor_ros.render.report.moments import SpacedSnapshots, shown_state
 from dense_armor_ros.render.report.series import Series
 from dense_armor_ros.render.report.setup import ReplaySetup
 
@@ -53,7 +53,7 @@ class Report:
         self._channels: dict[str, None] = {}
         self._joints: dict[str, None] = {}
         self._notes: list[str] = []
-        self._calm = Moments(_CALM_MOMENT_SECONDS)
+        self._calm = SpacedSnapshots(_CALM_MOMENT_SECONDS)
         self._events = EventList()
 
     def add(

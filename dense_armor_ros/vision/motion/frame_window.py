@@ -15,7 +15,7 @@ _NAMES = ("frames", "mean", "deviation", "motion", "motion_median", "motion_high
 _SAMPLE = 1200  # pixels that the named values are taken on
 
 
-class _Entry(NamedTuple):
+class _WindowFrame(NamedTuple):
     t: float
     gray: np.ndarray
     sample: np.ndarray
@@ -67,7 +67,7 @@ class FrameWindow(FrameTransformer):
             raise InputError("the window is empty: learn a frame first")
         return np.stack([gray_float(each.gray) for each in self._entries])
 
-    def _compute(self, image: np.ndarray, t: float | None) -> tuple[_Entry, ...]:
+    def _compute(self, image: np.ndarray, t: float | None) -> tuple[_WindowFrame, ...]:
         kept = self._entries[max(len(self._entries) + 1 - self.n, 0) :]
         if self.seconds is not None:
             if t is None:
@@ -79,9 +79,9 @@ class FrameWindow(FrameTransformer):
             gray[step // 2 :: step, step // 2 :: step] if step < min(gray.shape) else gray
         ).flatten()
         motion = cv2.norm(sample, kept[-1].sample, cv2.NORM_L1) / sample.size if kept else 0.0
-        return (*kept, _Entry(t or 0.0, gray.copy() if gray is image else gray, sample, motion))
+        return (*kept, _WindowFrame(t or 0.0, gray.copy() if gray is image else gray, sample, motion))
 
-    def _output(self, work: tuple[_Entry, ...]) -> Named:
+    def _output(self, work: tuple[_WindowFrame, ...]) -> Named:
         samples = np.array([each.sample for each in work])
         means = samples.sum(axis=0) / len(work)
         samples -= means
@@ -91,7 +91,7 @@ class FrameWindow(FrameTransformer):
         mean, motion = float(means.sum()) / means.size, sum(motions) / len(motions)
         return Named(_NAMES, (len(work), mean, deviation, motion, middle, high))
 
-    def _learn(self, image: np.ndarray, t: float | None, work: tuple[_Entry, ...]) -> None:
+    def _learn(self, image: np.ndarray, t: float | None, work: tuple[_WindowFrame, ...]) -> None:
         self._entries = work
 
     def _restart(self) -> None:
