@@ -1,5 +1,7 @@
 """Video packets and files from PyAV's encoders, and their messages from rosbags."""
 
+import os
+from contextlib import contextmanager
 from fractions import Fraction
 
 import numpy as np
@@ -42,6 +44,17 @@ def _frames(av, images, fps):
     yield None
 
 
+@contextmanager
+def _same_scheduler():
+    """As root, SVT-AV1 makes its caller a real-time thread, which would starve all else from then on."""
+    policy, parameter = os.sched_getscheduler(0), os.sched_getparam(0)
+    try:
+        yield
+    finally:
+        os.sched_setscheduler(0, policy, parameter)
+
+
+@_same_scheduler()
 def packets(images, encoder="libx264", keyframes=10, **options):
     """(index of the image, bytes), in the order in which the encoder sends them."""
     av = _av(encoder)
@@ -54,6 +67,7 @@ def packets(images, encoder="libx264", keyframes=10, **options):
     ]
 
 
+@_same_scheduler()
 def write_video(path, images, fps, encoder="libx264"):
     av = _av(encoder)
     path.parent.mkdir(parents=True, exist_ok=True)
