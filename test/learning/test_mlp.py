@@ -31,3 +31,11 @@ def test_arrays_give_the_same_network_and_misfits_are_refused(data):
     assert np.array_equal(MLP.from_arrays(arrays)(data[0]), mlp(data[0]))
     with pytest.raises(ValueError, match="do not fit"):
         MLP.from_arrays(arrays | {"layer_1": arrays["layer_1"][1:]})
+
+
+def test_a_mean_of_networks_gives_the_mean_of_their_logits():
+    x = np.random.default_rng(0).normal(size=(200, 3))
+    networks = [MLP.fit(x, x[:, :2] > 0, hidden=(5, 4, 3), steps=20, seed=seed) for seed in range(3)]
+    assert MLP.mean_of(networks)(x) == pytest.approx(
+        np.mean([each(x) for each in networks], axis=0), abs=1e-5
+    )

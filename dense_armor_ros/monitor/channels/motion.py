@@ -16,8 +16,8 @@ from dense_armor_ros.monitor.training.motion_examples import motion_examples
 from dense_armor_ros.monitor.training.tail import tail_threshold
 from dense_armor_ros.monitor.training.training_set import TrainingSet
 
-_STEPS = 1500
-_DRIFTS = np.arange(0, 4.1, 0.5)  # log-odds that count as nothing; learning takes the least that is quiet
+_STEPS, _DECAY = 1500, 0.15  # so strong a decay keeps the networks calm on work that they have not seen
+_DRIFTS = np.arange(0, 3.1, 0.25)  # log-odds that count as nothing; learning takes the least that is quiet
 _MOST_RISE, _MOST_FALL = 3.0, 1.0  # in a second
 _MEMORY_S = 2.0
 _SURE_STEP_S = 0.4  # flow between frames further apart counts the less, the further
@@ -60,7 +60,9 @@ class WrongMotion(Channel):
         for fold in range(FOLDS):
             others, own = folds[made.rows] != fold, folds[plain.rows] == fold
             networks.append(
-                MLP.fit(made.features[others], made.faulty[others, None], steps=_STEPS, seed=fold)
+                MLP.fit(
+                    made.features[others], made.faulty[others, None], steps=_STEPS, decay=_DECAY, seed=fold
+                )
             )
             odds[plain.rows[own]] = networks[-1](plain.features[own])[:, 0]
         clock, usual = training.clock[rows], ~keyframes["marked"]
@@ -90,7 +92,7 @@ class WrongMotion(Channel):
             return unavailable(evidence.timing.trouble or NO_FLOW)
         usual = motion.jacobian.usual_speed
         odds = float(self.network(agreement(motion.cells, motion.prediction, usual))[0, 0]) - self.drift
-        self._t, step = evidence.t, min(elapsed, evidence.measurements.span)
+        self._t, step = evidence.t, min(elapsed, evidence.measurements.span, 2 * evidence.measurements.step)
         self._sum = min(_summed(self._sum, odds, step), _CEILING * self.floor)
         if not self._sum:
             self._blame[:] = 0

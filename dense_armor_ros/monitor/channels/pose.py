@@ -92,12 +92,12 @@ class WrongPose(Channel):
                 self._recent.clear()
                 return unavailable(evidence.timing.trouble or "the joints do not arrive")
             return Reading(self._value, detail=self._joint)
-        distance = 0.0
-        if (np.abs(evidence.places[0]) <= self._reach).all():
+        distance, known = 0.0, (np.abs(evidence.places[0]) <= self._reach).all()
+        if known:
             look = evidence.measurements.look.ravel() * self.cells
             distance, self._joint = self._distance(evidence.places, *self._neighbours(look))
         self._value = self._sustained(evidence.t, distance)
-        return Reading(self._value, detail=self._joint)
+        return Reading(self._value, detail=self._joint, inconclusive=not known)
 
     def _neighbours(
         self, look: np.ndarray, excluded: np.ndarray | float = 0.0

@@ -60,7 +60,9 @@ class FramePreprocessor:
         self._repeats = RepeatMeter()
         self.last_flow: np.ndarray | None = None  # per pixel of the picture, since the frame before
 
-    def measure(self, image: np.ndarray, interval: float, with_fastest: bool) -> FrameMeasurements:
+    def measure(
+        self, image: np.ndarray, interval: float, with_fastest: bool, least_span: float = SPAN_S
+    ) -> FrameMeasurements:
         """`interval` is the time since the last frame, NaN if this one does not follow from it."""
         picture = cv2.resize(image, PICTURE_SIZE, interpolation=cv2.INTER_AREA)
         fine, grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
@@ -73,7 +75,7 @@ class FramePreprocessor:
         else:
             self.last_flow = flow_between(last[1], small)
             steps.append(_Step(interval, self.last_flow, *last))
-            while (span := sum(step.seconds for step in steps)) - steps[0].seconds >= SPAN_S:
+            while (span := sum(step.seconds for step in steps)) - steps[0].seconds >= least_span:
                 steps.popleft()
             flow, detail = cell_motion(steps[0].small, small, reduce(np.add, (s.flow for s in steps)), span)
             if with_fastest:

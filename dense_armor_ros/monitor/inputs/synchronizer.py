@@ -10,6 +10,7 @@ import numpy as np
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.frames.frame import as_image
 from dense_armor_ros.monitor.inputs.alternation import AlternationFilter
+from dense_armor_ros.monitor.inputs.cell_motion import SPAN_S
 from dense_armor_ros.monitor.inputs.preprocessor import LEAST_SIZE, FramePreprocessor
 from dense_armor_ros.monitor.inputs.sample import Sample
 from dense_armor_ros.sync.joint_window import AGES
@@ -17,6 +18,7 @@ from dense_armor_ros.sync.timeline import FrameTime, Timeline
 from dense_armor_ros.sync.turns import TurnAligner
 
 PERIOD_S = 0.055  # a calm scene is sampled no more often than this
+COARSE_S = 0.4  # joints that come less often than this, or with longer gaps, hide the motion between
 _FOLLOWS_S = 1.5  # flow is measured between frames up to this far apart
 _FRESH_S = 0.12  # joints that are older than this would pass for a robot that has stopped
 
@@ -102,8 +104,11 @@ class InputSynchronizer:
     def sample(self, picture: np.ndarray, when: FrameTime, names: Sequence[str]) -> Sample:
         self._segment += when.restarted
         follows = not when.restarted and when.t - self._seen_at < _FOLLOWS_S
+        # Slow joints tell only how far they went between two messages, so the flow must cover as much.
+        period = self.timeline.sampling(names, when.t)[0]
+        span = max(SPAN_S, 0.9 * period) if period <= COARSE_S else SPAN_S
         measurements = self.preprocessor.measure(
-            picture, when.t - self._seen_at if follows else np.nan, not names
+            picture, when.t - self._seen_at if follows else np.nan, not names, span
         )
         self._seen_at, self._last_change = when.t, self._change(picture) if follows else 0.0
         np.copyto(self._picture, picture)

@@ -5,14 +5,13 @@ import math
 import numpy as np
 
 from dense_armor_ros.monitor.inputs.sample import Sample
-from dense_armor_ros.monitor.inputs.synchronizer import JointStatus
+from dense_armor_ros.monitor.inputs.synchronizer import COARSE_S, JointStatus
 from dense_armor_ros.monitor.model.appearance.history import FrameHistory
 from dense_armor_ros.monitor.model.joint_space import JITTER_S
 from dense_armor_ros.monitor.model.observation import NO_FLOW, Evidence, ObservationModel, Timing
 from dense_armor_ros.monitor.model.run_lag import RunLag
 from dense_armor_ros.sync.joint_window import STEP_S
 
-_COARSE_S = 0.4  # joints that come less often than this, or with longer gaps, hide the motion between
 _PASSING_S = 0.4  # for which a reading stands, while frames cannot be set beside the joints
 _COASTING_S = 0.11  # for which joints may be taken to go on as they did
 
@@ -61,13 +60,13 @@ class Observer:
         if self._lag is None:
             return Timing(0.0)
         t, span = sample.t, sample.measurements.span
-        if joints.heard and t - self._unheard_since > _COARSE_S:
+        if joints.heard and t - self._unheard_since > COARSE_S:
             self._heard_since = t
         self._unheard_since = math.inf if joints.heard else min(self._unheard_since, t)
         self._known_s = t - self._heard_since - span + STEP_S
         trouble = "" if span else NO_FLOW
-        if joints.period > _COARSE_S:
-            trouble = f"the joints come less than {1 / _COARSE_S:g} times a second"
+        if joints.period > COARSE_S:
+            trouble = f"the joints come less than {1 / COARSE_S:g} times a second"
         elif (
             not joints.heard
             or self._known_s < self._lag.latest
