@@ -13,11 +13,10 @@ from dense_armor_ros.monitor.model.motion.agreement import agreement, comparable
 from dense_armor_ros.monitor.model.observation import NO_FLOW, Evidence, watched_cells
 from dense_armor_ros.monitor.training.jacobian_fit import FOLDS, folds_of
 from dense_armor_ros.monitor.training.motion_examples import motion_examples
-from dense_armor_ros.monitor.training.tail import tail_threshold
 from dense_armor_ros.monitor.training.training_set import TrainingSet
 
 _STEPS, _DECAY = 1500, 0.15  # so strong a decay keeps the networks calm on work that they have not seen
-_DRIFTS = np.arange(0, 3.1, 0.25)  # log-odds that count as nothing; learning takes the least that is quiet
+_DRIFTS = np.arange(1, 13) / 4  # log-odds that count as nothing; learning takes the least that is quiet
 _MOST_RISE, _MOST_FALL = 3.0, 1.0  # in a second
 _MEMORY_S = 2.0
 _SURE_STEP_S = 0.4  # flow between frames further apart counts the less, the further
@@ -36,7 +35,6 @@ class WrongMotion(Channel):
     name = "motion"
     cause = "joint_mismatch"
     floor = 0.9
-    margin = 1.5
 
     network: MLP
     drift: float
@@ -51,31 +49,20 @@ class WrongMotion(Channel):
         joints = training.mount.joints
         if joints is None or joints.jacobian is None:
             return None
-        rows = training.rows[training.keyframes["span"][training.rows] > 0]
+        rows = np.flatnonzero(training.keyframes["span"] > 0)
         keyframes = {name: column[rows] for name, column in training.keyframes.items()}
-        plain, made = motion_examples(
-            keyframes, joints, watched_cells(training.watched), training.mount.fixed
-        )
-        networks, folds, odds = [], folds_of(len(rows)), np.zeros(len(rows))
+        cells = watched_cells(training.watched)
+        plain, made = motion_examples(keyframes, joints, cells, training.mount.fixed)
+        networks, folds, odds = [], folds_of(len(rows)), np.zeros(len(training.clock))
         for fold in range(FOLDS):
             others, own = folds[made.rows] != fold, folds[plain.rows] == fold
-            networks.append(
-                MLP.fit(
-                    made.features[others], made.faulty[others, None], steps=_STEPS, decay=_DECAY, seed=fold
-                )
-            )
-            odds[plain.rows[own]] = networks[-1](plain.features[own])[:, 0]
-        clock, usual = training.clock[rows], ~keyframes["marked"]
-        steps = np.minimum(np.diff(clock, prepend=clock[0]), keyframes["span"])
-        drift = next(
-            (
-                each
-                for each in _DRIFTS
-                if cls.margin * tail_threshold(_sums(odds - each, steps) * usual, clock, _FALSE_ALARM_S)
-                <= cls.floor
-            ),
-            _DRIFTS[-1],
-        )
+            x, y = made.features[others], made.faulty[others, None]
+            networks.append(MLP.fit(x, y, steps=_STEPS, decay=_DECAY, seed=fold))
+            odds[rows[plain.rows[own]]] = networks[-1](plain.features[own])[:, 0]
+        steps = np.minimum(np.diff(training.clock, prepend=0), training.keyframes["span"])
+        for drift in _DRIFTS:
+            if training.threshold(_sums(odds - drift, steps), _FALSE_ALARM_S) <= cls.floor:
+                break
         names = tuple(np.array(joints.names)[joints.moves_view].tolist())
         return cls(MLP.mean_of(networks), float(drift), names)
 

@@ -1,15 +1,14 @@
 """A familiar picture at the wrong pose."""
 
 import math
-from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
 
 from dense_armor_ros.monitor.channels.base import Channel, Reading, unavailable
+from dense_armor_ros.monitor.channels.sustained import SustainedMinimum
 from dense_armor_ros.monitor.model.observation import Evidence, watched_cells
-from dense_armor_ros.monitor.training.tail import tail_threshold
-from dense_armor_ros.monitor.training.training_set import TrainingSet, exclusion
+from dense_armor_ros.monitor.training.training_set import TrainingSet
 
 _DIMENSIONS = 48
 _NEIGHBOURS = 24
@@ -30,7 +29,8 @@ class WrongPose(Channel):
 
     name = "pose"
     cause = "joint_mismatch"
-    floor = 5.0
+    floor = 6.0
+    margin = 1.5
 
     joint_names: tuple[str, ...]  # the placed joints
     judged: np.ndarray  # bool for each of them
@@ -44,7 +44,7 @@ class WrongPose(Channel):
     threshold: float = floor
 
     def __post_init__(self) -> None:
-        self._recent: deque[tuple[float, float]] = deque(maxlen=256)
+        self._sustained = SustainedMinimum(_SUSTAIN_S)
         self._value, self._joint, self._squares = 0.0, "", np.square(self.looks).sum(axis=1)
         self._reach = np.where(self.judged, np.inf, np.abs(self.places).max(axis=0) + _PARKED_REACH)
 
@@ -64,8 +64,7 @@ class WrongPose(Channel):
         names = tuple(np.array(joints.names)[placed].tolist())
         channel = cls(names, judged, cells, mean, axes, (flat - mean) @ axes, places, np.eye(judged.sum()))
         found = [
-            channel._neighbours(each, exclusion(keyframes, training.clock, row) * 1e3)
-            for row, each in enumerate(flat)
+            channel._neighbours(each, training.passes.exclusion(row) * 1e3) for row, each in enumerate(flat)
         ]
         errors = places[:, judged] - np.array([each[0] for each in found])
         channel.usual_distance = float(np.median([each[2] for each in found]))
@@ -77,8 +76,7 @@ class WrongPose(Channel):
             for t, place, each in zip(training.clock.tolist(), places, found, strict=True)
         ]
         channel.threshold = max(
-            cls.floor,
-            tail_threshold(np.array(readings) * ~keyframes["marked"], training.clock, _FALSE_ALARM_S),
+            cls.floor, cls.margin * training.threshold(np.array(readings), _FALSE_ALARM_S)
         )
         return channel.fresh()
 
@@ -89,7 +87,7 @@ class WrongPose(Channel):
     def read(self, evidence: Evidence) -> Reading:
         if evidence.places is None:
             if not evidence.timing.passing:
-                self._recent.clear()
+                self._value, self._sustained = 0.0, SustainedMinimum(_SUSTAIN_S)
                 return unavailable(evidence.timing.trouble or "the joints do not arrive")
             return Reading(self._value, detail=self._joint)
         distance, known = 0.0, (np.abs(evidence.places[0]) <= self._reach).all()
@@ -124,9 +122,3 @@ class WrongPose(Channel):
         best = squares.argmin()
         joint = np.flatnonzero(self.judged)[(pulls[best] ** 2 / precision.diagonal()).argmax()]
         return math.sqrt(max(squares[best], 0.0)), self.joint_names[joint]
-
-    def _sustained(self, t: float, distance: float) -> float:
-        self._recent.append((t, distance))
-        while len(self._recent) > 1 and self._recent[1][0] <= t - _SUSTAIN_S:
-            self._recent.popleft()
-        return min(each for _, each in self._recent) if self._recent[0][0] <= t - _SUSTAIN_S else 0.0

@@ -90,6 +90,11 @@ def flow_between(before: Levelled, after: Levelled) -> np.ndarray:
     return _FLOW.between(before.grey, after.grey)
 
 
+def sampled(picture: np.ndarray, offsets: np.ndarray, interpolation: int = cv2.INTER_LINEAR) -> np.ndarray:
+    """Each pixel from that far away in a small picture."""
+    return cv2.remap(picture, offsets + _PIXELS, None, interpolation, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+
+
 def cell_motion(
     before: Levelled, after: Levelled, travel: np.ndarray, span: float
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -97,7 +102,7 @@ def cell_motion(
 
     `travel` is the flow between the pictures. A pixel counts by how much of its change that explains.
     """
-    back = cv2.remap(after.fine, travel + _PIXELS, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    back = sampled(after.fine, travel)
     change, residue = cv2.absdiff(before.fine, after.fine), cv2.absdiff(before.fine, back)
     gain = np.maximum(change - residue, 0)
     total = _by_cell(cv2.multiply(travel, cv2.merge([gain, gain])))

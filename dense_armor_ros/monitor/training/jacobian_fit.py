@@ -7,8 +7,8 @@ import numpy as np
 from dense_armor_ros.monitor.inputs.cell_motion import CELLS, CellMotion
 from dense_armor_ros.monitor.model.motion.image_jacobian import ImageJacobian, PoseBasis, dot, squared
 
-FOLDS = 4
-_BLOCKS = 4  # stretches of time in each fold
+# More and shorter than passes: a Jacobian that lacks a whole pass is much worse than the one that will watch.
+FOLDS, _BLOCKS = 4, 4  # folds, and stretches of time in each
 _NODES = (8, 6)
 _NODE_REACH_CELLS = 1.2
 _MOST_CENTRES, _MOST_TERMS = 24, 200

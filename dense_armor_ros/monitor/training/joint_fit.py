@@ -11,7 +11,7 @@ from dense_armor_ros.monitor.model.joint_space import JointSpace
 from dense_armor_ros.monitor.model.motion.agreement import lag_signals, relative_doubt
 from dense_armor_ros.monitor.model.motion.image_jacobian import ImageJacobian
 from dense_armor_ros.monitor.training.jacobian_fit import Moments, fit_jacobian, folds_of, helpful_joints
-from dense_armor_ros.monitor.training.training_set import exclusion
+from dense_armor_ros.monitor.training.passes import Passes
 from dense_armor_ros.sync.joint_window import LAGS, lag_estimator, position_at, velocities, velocity_at
 from dense_armor_ros.sync.timeline import ODOMETRY_JOINTS
 
@@ -87,10 +87,9 @@ def _twins(keyframes: Columns, clock: np.ndarray, watched: np.ndarray) -> np.nda
     """For each keyframe, the most similar one from another time."""
     looks = (keyframes["look"] * watched).reshape(len(clock), -1)
     looks -= looks.mean(axis=0)
+    passes = Passes(keyframes, clock)
     distances = np.square(looks).sum(axis=1) - 2 * looks @ looks.T
-    return np.array(
-        [(each + 1e3 * exclusion(keyframes, clock, row)).argmin() for row, each in enumerate(distances)]
-    )
+    return np.array([(each + 1e3 * passes.exclusion(row)).argmin() for row, each in enumerate(distances)])
 
 
 def _at_lags(keyframes: Columns) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Examples of healthy and of faulty joints, made from keyframes that the Jacobian has not seen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -15,14 +15,18 @@ from dense_armor_ros.monitor.training.joint_fit import lined_up
 from dense_armor_ros.monitor.training.keyframe_pairs import earlier_rows, greys, measured
 from dense_armor_ros.monitor.training.synthetic import joints as faults
 from dense_armor_ros.monitor.training.synthetic.flow_nuisances import disturbed
-from dense_armor_ros.monitor.training.synthetic.joints import JointFault, Rng, log_uniform
+from dense_armor_ros.monitor.training.synthetic.joints import JointFault, log_uniforms, slowed
+from dense_armor_ros.monitor.training.synthetic.things import Rng
 from dense_armor_ros.sync.joint_window import velocity_at
 
 _LEAST_PAIRS = 1500  # of each kind; a few keyframes are used several times
 _JITTERS_S = (JITTER_S, JITTER_S, JITTER_S, 4 * JITTER_S)  # the last is that of slow joint messages
 _MODEL_ERROR = 0.08  # spread of the log gain and of the direction, which later work adds
 _VISIBLE_SHARE = 0.2  # of the usual speed: a fault of slower motion is not asked for
+_SLOWED_SHARES = (0.1, 0.6)  # of the way, that the robot makes in slowed pictures
 _SLIP_S = 0.4  # for which a slip may have gone on
+
+Pair = list[np.ndarray]
 
 
 class Examples(NamedTuple):
@@ -46,20 +50,21 @@ def motion_examples(
 ) -> tuple[Examples, Examples]:
     """The keyframes as they are, and examples to learn from. `watched` is each cell's share."""
     maker = _Maker(keyframes, space, watched)
-    stored, pairs, standing = maker.frames
-    plain = maker.examples(stored, None, False)
-    resting = standing._replace(velocities=0 * standing.velocities, errors=0 * standing.errors)
-    made = [
-        maker.examples(each, faults.healthy, False)
-        for each in (stored, stored, pairs, pairs, resting, resting)
-    ]
-    made += [maker.examples(standing, faults.jam, True)]
-    for fault in (faults.drag, faults.drag, faults.runaway, faults.reversal, faults.slip):
-        made += [maker.examples(_mixed(stored, pairs, maker.rng), fault, True)]
+    stored, pairs, standing, dragged = maker.frames
+    slow, resting = _paced(dragged, maker.shares), _paced(standing, 0.0)
+    plain = list(maker.examples(stored, None, False))
+    made: list[Examples] = []
+    for each in (stored, stored, pairs, pairs, slow, slow, resting, resting):
+        made += maker.examples(each, faults.healthy, False)
+    made += maker.examples(standing, faults.jam, True)
+    made += maker.examples(dragged, faults.healthy, True)
+    for fault in (faults.drag, faults.drag, faults.runaway, faults.runaway, faults.reversal, faults.slip):
+        made += maker.examples(_mixed(stored, pairs, maker.rng), fault, True)
     # Far from what was learned the prediction is a guess. A carried camera must move even so.
-    made += [maker.examples(each, faults.healthy, False, unfamiliar=True) for each in (stored, stored, pairs)]
-    made += [maker.examples(standing, faults.jam, not fixed, unfamiliar=True)]
-    return plain, Examples(*map(np.concatenate, zip(plain, *made, strict=True)))
+    for each in (stored, stored, pairs):
+        made += maker.examples(each, faults.healthy, False, unfamiliar=True)
+    made += maker.examples(standing, faults.jam, not fixed, unfamiliar=True)
+    return _joined(plain), _joined(plain + made)
 
 
 class _Maker:
@@ -70,31 +75,28 @@ class _Maker:
         self._held_out = fit_jacobian(moments, space.moves_view)[1]
         self._usual_speed = self._held_out[0].usual_speed
         speeds, brisk = speeds_of(moments.seen)
-        self._visible = brisk | (
-            moments.seen.amount > _VISIBLE_SHARE * np.quantile(moments.seen.amount[brisk], 0.1)
-        )
+        amounts, count, pictures = moments.seen.amount, len(speeds), greys(keyframes)
+        self._visible = amounts >= _VISIBLE_SHARE * np.quantile(amounts[brisk], 0.1)
         self._visible &= speeds > _VISIBLE_SHARE * self._usual_speed
-        count, pictures = len(speeds), greys(keyframes)
-        rows = np.arange(count)
-        lost = self.rng.random(count) < 0.25  # as if frames had been lost
-        earlier = earlier_rows(
-            keyframes, SPAN_S * np.where(lost, log_uniform(self.rng, 1.5, 5.5, count)[:, 0], 1)
-        )
-        spans = keyframes["t"] - keyframes["t"][earlier]
+        self.shares = log_uniforms(self.rng, *_SLOWED_SHARES, count)
+        gaps = np.where(self.rng.random(count) < 0.25, log_uniforms(self.rng, 1.5, 5.5, count)[:, 0], 1)
+        lossy, usual = earlier_rows(keyframes, SPAN_S * gaps), earlier_rows(keyframes)
 
-        def measure(firsts: np.ndarray, spans: np.ndarray) -> Columns:
-            others = self.rng.permutation(count)
-            return measured(
-                (
-                    disturbed([pictures[first], pictures[row]], pictures[other], self.rng)
-                    for first, row, other in zip(firsts, rows, others, strict=True)
-                ),
-                spans,
+        def measure(earlier: np.ndarray, change: Callable[[Pair, float], Pair]) -> _Frames:
+            """The flow from each keyframe's `earlier` one, after a change and a nuisance."""
+            others, shares = self.rng.permutation(count), self.shares[:, 0].tolist()
+            pairs = (
+                disturbed(change([pictures[first], picture], share), pictures[other], self.rng)
+                for first, picture, share, other in zip(earlier, pictures, shares, others, strict=True)
             )
+            return self._frames(measured(pairs, keyframes["t"] - keyframes["t"][earlier]))
 
-        self.frames = [
-            self._frames(each) for each in ({}, measure(earlier, spans), measure(rows, keyframes["span"]))
-        ]
+        self.frames = (
+            self._frames({}),
+            measure(lossy, lambda pair, share: pair),
+            measure(usual, lambda pair, share: [pair[1]] * 2),
+            measure(usual, slowed),
+        )
 
     def _frames(self, flow: Columns) -> _Frames:
         keyframes, lag = {**self._keyframes, **flow}, self._space.lag
@@ -115,19 +117,17 @@ class _Maker:
         kind: Callable[[Rng, int, int], JointFault] | None,
         faulty: bool,
         unfamiliar: bool = False,
-    ) -> Examples:
-        wanted = self._visible if faulty and kind is not faults.slip else np.ones(len(frames.folds), bool)
-        features, sources = [], []
+    ) -> Iterator[Examples]:
+        wanted = np.ones(len(frames.folds), bool)
+        if faulty and kind is not faults.slip:
+            wanted = self._visible & frames.velocities.any(axis=1)
         for fold, jacobian in enumerate(self._held_out):
             rows = np.flatnonzero(wanted & (frames.folds == fold))
             rows = rows.repeat(-(-_LEAST_PAIRS // len(wanted))) if kind else rows
             if len(rows):
                 seen, expected = self._pair(frames, rows, jacobian, kind)
                 expected = self._guessed(expected) if unfamiliar else expected
-                features.append(agreement(seen, expected, self._usual_speed))
-                sources.append(rows)
-        every = np.concatenate(sources)
-        return Examples(np.concatenate(features), np.full(len(every), faulty), every)
+                yield Examples(agreement(seen, expected, self._usual_speed), np.full(len(rows), faulty), rows)
 
     def _pair(
         self,
@@ -155,7 +155,7 @@ class _Maker:
     def _guessed(self, expected: Prediction) -> Prediction:
         """More doubtful than any in learning, and as much further from the truth."""
         count = len(expected.doubt)
-        excess = log_uniform(self.rng, 1, 16, count)
+        excess = log_uniforms(self.rng, 1, 16, count)
         turn = self.rng.standard_normal((2, count, 1), np.float32) * np.minimum(excess / 2, 1.5)
         guess = expected._replace(
             flow=expected.flow * np.exp(0.6 * turn[0] + 2j * turn[1]).astype(np.complex64)
@@ -164,6 +164,14 @@ class _Maker:
         guess = guess._replace(presence=guess.presence[elsewhere])
         speed = np.maximum(expected_speed(guess), expected_speed(expected))
         return guess._replace(doubt=np.maximum(guess.doubt, self._space.usual_doubt * excess[:, 0] * speed))
+
+
+def _joined(parts: list[Examples]) -> Examples:
+    return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _paced(frames: _Frames, shares: np.ndarray | float) -> _Frames:
+    return frames._replace(velocities=shares * frames.velocities, errors=shares * frames.errors)
 
 
 def _mixed(first: _Frames, second: _Frames, rng: Rng) -> _Frames:

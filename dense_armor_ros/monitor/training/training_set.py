@@ -13,14 +13,6 @@ from dense_armor_ros.monitor.training.classifiers import Classifiers, fit_classi
 from dense_armor_ros.monitor.training.passes import Passes
 from dense_armor_ros.monitor.training.tail import tail_threshold
 
-HELD_OUT_S = 12.0  # a keyframe is not compared with those this near to it in its own segment
-
-
-def exclusion(keyframes: Columns, clock: np.ndarray, row: int) -> np.ndarray:
-    """To add to the distances from a keyframe to all others: its own pass would explain it too well."""
-    near = np.abs(clock - clock[row]) < min(HELD_OUT_S, clock[-1] / 8)
-    return (near & (keyframes["segment"] == keyframes["segment"][row])) * np.float32(1e6)
-
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from dense_armor_ros.monitor.training.synthetic.joints import Rng
+from dense_armor_ros.monitor.training.synthetic.things import Rng
 
 
 def disturbed(pair: list[np.ndarray], other: np.ndarray, rng: Rng) -> list[np.ndarray]:

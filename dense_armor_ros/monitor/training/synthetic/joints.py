@@ -1,11 +1,12 @@
 """Made-up faults of the joints. The numbers are ranges to draw from."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
-Rng = np.random.Generator
+from dense_armor_ros.monitor.inputs.cell_motion import flow_between, levelled, sampled
+from dense_armor_ros.monitor.training.synthetic.things import Rng
 
 
 class JointFault(NamedTuple):
@@ -16,14 +17,20 @@ class JointFault(NamedTuple):
     pace: np.ndarray  # (n, 1); at 0 the picture stands
 
 
-def log_uniform(rng: Rng, low: float, high: float, count: int) -> np.ndarray:
+def log_uniforms(rng: Rng, low: float, high: float, count: int) -> np.ndarray:
     """float32 (count, 1)."""
     return (low * (high / low) ** rng.random((count, 1))).astype(np.float32)
 
 
+def slowed(pair: list[np.ndarray], share: float) -> list[np.ndarray]:
+    """Two small grey pictures, had the robot made only a `share` of the way between them."""
+    travel = flow_between(*map(levelled, pair))
+    return [pair[0], sampled(pair[0], travel * np.float32(-share), cv2.INTER_CUBIC)]
+
+
 def healthy(rng: Rng, count: int, joints: int) -> JointFault:
     """The same work at another pace."""
-    pace = log_uniform(rng, 0.5, 1.6, count)
+    pace = log_uniforms(rng, 0.5, 1.6, count)
     return JointFault(pace.repeat(joints, axis=1), np.zeros((count, joints)), pace)
 
 
@@ -34,7 +41,7 @@ def jam(rng: Rng, count: int, joints: int) -> JointFault:
 
 def drag(rng: Rng, count: int, joints: int) -> JointFault:
     """It makes only a part of the way: a slipping belt, wheel or clutch."""
-    fault, root = healthy(rng, count, joints), np.sqrt(log_uniform(rng, 0.3, 0.6, count))
+    fault, root = healthy(rng, count, joints), np.sqrt(log_uniforms(rng, 0.3, 0.6, count))
     return fault._replace(gain=fault.gain / root, pace=fault.pace * root)
 
 
@@ -54,9 +61,6 @@ def reversal(rng: Rng, count: int, joints: int) -> JointFault:
 def slip(rng: Rng, count: int, joints: int) -> JointFault:
     """One joint's reading runs away from the truth."""
     fault = healthy(rng, count, joints)
-    speeds = log_uniform(rng, 1.5, 10, count)[:, 0] * rng.choice([-1, 1], count)
+    speeds = log_uniforms(rng, 1.5, 10, count)[:, 0] * rng.choice([-1, 1], count)
     fault.creep[np.arange(count), rng.integers(joints, size=count)] = speeds
     return fault
-
-
-JOINT_FAULTS: tuple[Callable[[Rng, int, int], JointFault], ...] = (jam, drag, runaway, reversal, slip)
