@@ -90,3 +90,12 @@ def test_swapped_wheels_are_a_joint_mismatch(mount):
     scene = scenes.mobile(1)
     story = watch(Monitor(mount[0]), replace(scene, names=scene.names[::-1]), 2, start=4.2)
     story.holds("joint_mismatch", 5.2, 5.7)
+
+
+@pytest.mark.parametrize("pace", [0.3, 0.1])
+@pytest.mark.parametrize("mount", ["wrist"], indirect=True)
+def test_slowing_a_move_that_outran_the_flow_in_learning_raises_nothing(mount, pace):
+    def program_time(t):
+        return 7.5 + pace * t
+
+    watch(Monitor(mount[0]), scenes.wrist(1).timed(program_time, program_time), 5).is_quiet()

@@ -50,6 +50,12 @@ def speeds_of(seen: CellMotion) -> tuple[np.ndarray, np.ndarray]:
     return speeds, amount >= _BRISK_SHARE * np.quantile(amount, 0.98)
 
 
+def followed(seen: CellMotion) -> np.ndarray:
+    """0..1 per frame. Where the robot outran the flow, the cells that seem to move show too little."""
+    share = dot(seen.moving, seen.change) / (seen.change.sum(axis=1) + 1e-9)
+    return np.minimum(share / (np.median(share[speeds_of(seen)[1]]) + 1e-9), 1) ** 3
+
+
 def fit_jacobian(moments: Moments, used: np.ndarray) -> tuple[ImageJacobian, list[ImageJacobian]]:
     """With the joints that are `used`: from all the keyframes, and from all but each fold."""
     seen, places, velocities = moments
@@ -68,6 +74,7 @@ def fit_jacobian(moments: Moments, used: np.ndarray) -> tuple[ImageJacobian, lis
 
     moving = seen.moving
     weights = moving / (np.square(speeds / usual)[:, None] + 1)  # slow frames count as much as fast ones
+    weights *= followed(seen)[:, None]
     grams, targets = _moments(terms, seen.flow, weights, folds)
     first = terms @ _solve(grams.sum(axis=0), targets.sum(axis=0), weights)
     inlier = 1 / (1 + squared(first - seen.flow) / (_OUTLIER**2 * (squared(first) + usual**2 / 4)))
@@ -91,14 +98,14 @@ def fit_jacobian(moments: Moments, used: np.ndarray) -> tuple[ImageJacobian, lis
 def helpful_joints(moments: Moments, held_out: list[ImageJacobian]) -> np.ndarray:
     """Per joint: whether its part of the prediction brings unseen keyframes closer, while it moves."""
     used, folds = held_out[0].scales > 0, folds_of(len(moments.places))
-    errors = np.zeros((2, used.sum()))
+    errors, trust = np.zeros((2, used.sum())), followed(moments.seen)
     for fold, jacobian in enumerate(held_out):
         rows = folds == fold
         if not rows.any():
             continue
         seen, scaled = moments.seen.rows(rows), jacobian.scaled(moments.velocities[rows])
         parts = jacobian.at(moments.places[rows]) * scaled[..., None]
-        miss, moving = seen.flow - parts.sum(axis=1), seen.moving
+        miss, moving = seen.flow - parts.sum(axis=1), seen.moving * trust[rows, None]
         size = squared(seen.flow) + jacobian.usual_speed**2 / 4
         for joint, activity in enumerate(np.minimum(scaled.T**2, 4)):
             for index, each in enumerate((squared(miss), squared(miss + parts[:, joint]))):

@@ -10,7 +10,14 @@ from dense_armor_ros.monitor.inputs.sample import Columns
 from dense_armor_ros.monitor.model.joint_space import JointSpace
 from dense_armor_ros.monitor.model.motion.agreement import lag_signals, relative_doubt
 from dense_armor_ros.monitor.model.motion.image_jacobian import ImageJacobian
-from dense_armor_ros.monitor.training.jacobian_fit import Moments, fit_jacobian, folds_of, helpful_joints
+from dense_armor_ros.monitor.training.jacobian_fit import (
+    Moments,
+    fit_jacobian,
+    folds_of,
+    followed,
+    helpful_joints,
+    speeds_of,
+)
 from dense_armor_ros.monitor.training.passes import Passes
 from dense_armor_ros.sync.joint_window import LAGS, lag_estimator, position_at, velocities, velocity_at
 from dense_armor_ros.sync.timeline import ODOMETRY_JOINTS
@@ -124,10 +131,10 @@ def _lag(
     moments: Moments, at_lags: np.ndarray, held_out: list[ImageJacobian], so_far: float
 ) -> tuple[float, float]:
     """The lag at which Jacobians best predict the keyframes that they have not seen, and how well."""
-    estimator = lag_estimator()
-    for row, fold in enumerate(folds_of(len(at_lags)).tolist()):
+    estimator, folds = lag_estimator(), folds_of(len(at_lags))
+    for row in np.flatnonzero((followed(moments.seen) > 0.2) | ~speeds_of(moments.seen)[1]).tolist():
         seen = moments.seen.rows(slice(row, row + 1))
-        estimator.add(*lag_signals(held_out[fold], seen, moments.places[row], at_lags[row]), 1.0)
+        estimator.add(*lag_signals(held_out[folds[row]], seen, moments.places[row], at_lags[row]), 1.0)
     explained = max(float(estimator.correlation.max()), 0.0) ** 2
     return so_far if math.isnan(estimator.lag) else estimator.lag, explained
 
