@@ -77,6 +77,8 @@ class WrongMotion(Channel):
                 return Reading(self._sum, detail=self._joint, inconclusive=True)
             self._sum = 0.0
             return unavailable(evidence.timing.trouble or NO_FLOW)
+        if len(self.joint_names) != np.count_nonzero(motion.jacobian.scales):
+            raise ValueError("the motion channel has other joints than the Jacobian")
         usual = motion.jacobian.usual_speed
         odds = float(self.network(agreement(motion.cells, motion.prediction, usual))[0, 0]) - self.drift
         self._t, step = evidence.t, min(elapsed, evidence.measurements.span, 2 * evidence.measurements.step)

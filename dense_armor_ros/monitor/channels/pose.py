@@ -44,6 +44,8 @@ class WrongPose(Channel):
     threshold: float = floor
 
     def __post_init__(self) -> None:
+        if self.judged.shape != (len(self.joint_names),) or self.judged.dtype != bool:
+            raise ValueError("the pose channel's joints differ from their names")
         self._sustained = SustainedMinimum(_SUSTAIN_S)
         self._value, self._joint, self._squares = 0.0, "", np.square(self.looks).sum(axis=1)
         self._reach = np.where(self.judged, np.inf, np.abs(self.places).max(axis=0) + _PARKED_REACH)
