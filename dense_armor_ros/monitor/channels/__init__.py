@@ -1,6 +1,7 @@
 """The channels. Where several are over their thresholds, the first one names the cause."""
 
 from dense_armor_ros.monitor.channels.base import Channel
+from dense_armor_ros.monitor.channels.blank import Blank
 from dense_armor_ros.monitor.channels.defocus import Defocus
 from dense_armor_ros.monitor.channels.frozen import Frozen
 from dense_armor_ros.monitor.channels.haste import Haste
@@ -13,8 +14,9 @@ from dense_armor_ros.monitor.channels.pose import WrongPose
 from dense_armor_ros.monitor.channels.scene import Scene
 
 CHANNELS: tuple[type[Channel], ...] = (
-    Covered,
+    Blank,
     Frozen,
+    Covered,
     Smudged,
     Defocus,
     Moved,

@@ -37,14 +37,13 @@ class ClassifiedChannel(Channel):
         return self.threshold
 
     @classmethod
-    def calibrated(
-        cls: type[Self], classifier: Classifier, training: TrainingSet, watched: np.ndarray
-    ) -> Self:
+    def calibrated(cls: type[Self], classifier: Classifier, training: TrainingSet) -> Self:
         """With the threshold that the tail of the held-out logits calls for."""
         trial, timed = (
             cls(classifier.network, cls.floor),
             zip(classifier.held_out, training.clock, strict=True),
         )
+        watched = training.observation.appearance.watched
         peaks = [trial._peak(trial._logits(outputs, watched), t) for outputs, t in timed]
         level = training.threshold(np.array(peaks), _FALSE_ALARM_EVERY_S)
         return cls(classifier.network, max(softplus(level), cls.floor))
@@ -64,11 +63,11 @@ def softplus(logit: float) -> float:
     return float(np.logaddexp(0, logit))
 
 
-def region_peaks(logits: np.ndarray, outline: float) -> np.ndarray | None:
-    """A heat map in which each region above the logit `outline` has its highest value throughout."""
+def region_peaks(logits: np.ndarray, shape: np.ndarray, outline: float) -> np.ndarray | None:
+    """A heat map: each region in which `shape` exceeds `outline` has its highest logit's value throughout."""
     if logits.max() <= outline:
         return None
-    fine = cv2.resize(logits, PICTURE_SIZE)
+    fine = cv2.resize(shape, PICTURE_SIZE)
     count, found = cv2.connectedComponents((fine > outline).view(np.uint8))
     labels = found.astype(np.intp)
     peaks, inside = np.zeros(count, np.float32), labels > 0

@@ -7,10 +7,17 @@ import numpy as np
 from dense_armor_ros.monitor.channels.base import Reading
 from dense_armor_ros.monitor.channels.classified import ClassifiedChannel, region_peaks, softplus
 from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT
+from dense_armor_ros.monitor.model.appearance.log_colour import GRID_SIZE
 from dense_armor_ros.monitor.model.observation import Evidence
+from dense_armor_ros.monitor.training.classifiers import Classifier
 from dense_armor_ros.monitor.training.training_set import TrainingSet
 
 _OUTLINE_LOGIT = 1.0
+# A moving camera brings unseen scenery in at the border, and above all at the corners.
+_BORDER_LOGITS, _BORDER_CELLS = 2.5, 4.0
+_X, _Y = (np.exp(-np.minimum(np.arange(n), np.arange(n)[::-1]) / _BORDER_CELLS) for n in GRID_SIZE)
+_BORDER_DOUBT = (_BORDER_LOGITS * (_X + _Y[:, None])).astype(np.float32).reshape(-1, 1)
+_NEW_POSE_LOGITS = 2.0  # at a pose never seen, the robot itself looks new
 
 
 @dataclass(eq=False)
@@ -19,16 +26,25 @@ class Intrusion(ClassifiedChannel):
 
     name = "intrusion"
     cause = "intrusion"
-    floor = 3.5
+    floor = 4.0
     window = 2
 
     @classmethod
     def fit(cls, training: TrainingSet) -> "Intrusion":
-        return cls.calibrated(training.classifiers.cells, training, training.observation.appearance.watched)
+        network, held_out = training.classifiers.cells
+        doubted = held_out - (0 if training.mount.fixed else _BORDER_DOUBT)
+        return cls.calibrated(Classifier(network, doubted), training)
 
     def read(self, evidence: Evidence) -> Reading:
-        logits = self._logits(self.network(evidence.appearance.cells), evidence.appearance.judged)
-        return Reading(softplus(self._peak(logits, evidence.t)), region_peaks(logits, _OUTLINE_LOGIT))
+        outputs, judged = self.network(evidence.appearance.cells), evidence.appearance.judged
+        doubt = (
+            np.float32(_NEW_POSE_LOGITS * (1 - evidence.pose_familiarity))
+            if evidence.fixed
+            else _BORDER_DOUBT
+        )
+        logits = self._logits(outputs - doubt, judged)
+        heat = region_peaks(logits, self._logits(outputs, judged), _OUTLINE_LOGIT)
+        return Reading(softplus(self._peak(logits, evidence.t)), heat)
 
     def _logits(self, outputs: np.ndarray, judged: np.ndarray) -> np.ndarray:
         return np.where(

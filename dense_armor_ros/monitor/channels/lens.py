@@ -27,11 +27,11 @@ class Smudged(ClassifiedChannel):
 
     @classmethod
     def fit(cls: type[Self], training: TrainingSet) -> Self:
-        return cls.calibrated(training.classifiers.tiles, training, training.observation.appearance.watched)
+        return cls.calibrated(training.classifiers.tiles, training)
 
     def read(self, evidence: Evidence) -> Reading:
         logits = self._logits(self.network(evidence.appearance.tiles), evidence.appearance.model.watched)
-        return Reading(softplus(self._peak(logits, evidence.t)), region_peaks(logits, 0.0))
+        return Reading(softplus(self._peak(logits, evidence.t)), region_peaks(logits, logits, 0.0))
 
     def _logits(self, outputs: np.ndarray, judged: np.ndarray) -> np.ndarray:
         logits = np.maximum(outputs[:, 0], LEAST_LOGIT).reshape(TILES[::-1])

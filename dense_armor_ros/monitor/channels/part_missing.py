@@ -57,7 +57,7 @@ class PartMissing(Channel):
             if phase.rows:
                 readings[row] = _throughout(_lost_contrast(evidence.appearance, phase.rows))
         limits = [training.threshold(each, _FALSE_ALARM_EVERY_S) for each in readings.T]
-        return cls(np.maximum(limits, _LEAST_LEVELS))
+        return cls(np.maximum(cls.margin * np.array(limits), _LEAST_LEVELS))
 
     def read(self, evidence: Evidence) -> Reading:
         if evidence.phase is None:

@@ -39,6 +39,9 @@ class PhaseIndex:
         self._phases = np.array([self._phase(*pair, joints.lag) for pair in pairs])
         self._squares = (self._phases**2).sum(axis=1)
         self._visits = np.searchsorted(clock, np.column_stack([clock - _VISIT_S, clock + _VISIT_S])).tolist()
+        starts = np.flatnonzero(np.diff(keyframes["segment"], prepend=-1, append=-1))
+        if len(starts) > 2 * _CYCLES:  # one recording may linger at a pose, with things that only it has
+            self._visits = np.column_stack([starts[:-1], starts[1:]]).repeat(np.diff(starts), axis=0).tolist()
         # The first visit that a keyframe finds is its own.
         probes = self._phases[:: len(clock) // _PROBES + 1]
         distances = np.array([self._nearest(phase, _CYCLES + 1, 0.0)[1] for phase in probes])

@@ -1,6 +1,7 @@
 """Fits the networks that tell intruders and lens faults from normal work, and tries them on unseen passes."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import cv2
@@ -21,10 +22,12 @@ _ROUNDS = 4  # each adds the normal cells that the last one's network gets wrong
 _STEPS_PER_EXAMPLE = 0.5
 _DECAY = 0.2  # keeps logits near the range that the examples support
 _CELLS_PER_EXAMPLE = 20  # drawn by chance from the normal ones, and at most as many from an intruder
+_LEAST_OPACITY = 0.3  # of a cell that shows an intruder
 _HARD_CELLS, _HARD_LOGIT = 30, -4.0
 _TILE_SHARE = 0.4  # of the tiles of an example with a sound lens
 _LEAST_LENS_SHARE = 0.15  # of the picture: a smaller smudge is neither normal nor a fault
 _SCARCE_SHARE = 0.3  # of examples, for which many passes are withheld, as if the work had drifted
+_MOST_BACKGROUNDS, _BACKGROUND_FRAMES = 256, 15
 _MARKED_SHARE = 0.2  # of examples, drawn from the false alarms that the user has marked
 
 
@@ -69,6 +72,14 @@ def fit_classifiers(
     rng, marked = np.random.default_rng(0), np.flatnonzero(is_marked)
     rarities = [rarity_table(model.packed[passes.folds != fold], model.watched) for fold in range(FOLDS)]
     count = int(np.clip(_EXAMPLES_PER_S * seconds, _LEAST_EXAMPLES, _MOST_EXAMPLES))
+
+    @lru_cache(_MOST_BACKGROUNDS)
+    def background(number: int) -> np.ndarray:
+        rows = np.flatnonzero(passes.numbers == number)
+        return np.median(model.pictures[rows[:: len(rows) // _BACKGROUND_FRAMES + 1]], axis=0).astype(
+            np.float32
+        )
+
     cells, tiles, miner = _Rows(), _Rows(), None
     steps = int(_STEPS_PER_EXAMPLE * count)
     for number in range(_ROUNDS):
@@ -80,7 +91,7 @@ def fit_classifiers(
             )
             fold = passes.folds[row]
             other = model.pictures[rng.choice(np.flatnonzero(passes.folds == fold))]
-            example = make_example(triples[row], motions[row], other, rng)
+            example = make_example(triples[row], motions[row], other, background(passes.numbers[row]), rng)
             withheld = (passes.folds == fold) | (rng.random(passes.numbers[-1] + 1) < 1 / FOLDS)[
                 passes.numbers
             ]
@@ -122,7 +133,7 @@ def _cell_rows(
     appearance: Appearance, example: Example, miner: MLP | None, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     opacity, watched = halved(example.intruder), appearance.model.watched
-    inside = np.flatnonzero((opacity > 0.5) & watched)
+    inside = np.flatnonzero((opacity > _LEAST_OPACITY) & watched)
     clear = np.flatnonzero((cv2.dilate(opacity, np.ones((3, 3), np.uint8)) < 0.05) & watched)
     rows = [inside[:0]]
     if len(inside):
@@ -136,7 +147,7 @@ def _cell_rows(
         hardest = np.argsort(logits)[-_HARD_CELLS:]
         rows.append(clear[hardest[logits[hardest] > _HARD_LOGIT]])
     chosen = np.concatenate(rows)
-    return appearance.cells[chosen], opacity.reshape(-1, 1)[chosen] > 0.5
+    return appearance.cells[chosen], opacity.reshape(-1, 1)[chosen] > _LEAST_OPACITY
 
 
 def _tile_rows(

@@ -10,6 +10,7 @@ from dense_armor_ros.monitor.model.appearance.history import FrameTriple
 from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
 from dense_armor_ros.monitor.training.synthetic.lens import LensFault, random_lens_fault
 from dense_armor_ros.monitor.training.synthetic.light import relit
+from dense_armor_ros.monitor.training.synthetic.new_poses import in_new_pose
 from dense_armor_ros.monitor.training.synthetic.things import (
     Rng,
     Thing,
@@ -20,8 +21,9 @@ from dense_armor_ros.monitor.training.synthetic.things import (
 )
 
 _INTRUDERS, _LENS_FAULTS = 0.5, 0.18
-_JUST_LEFT = 0.08  # of intruders: only the earlier picture shows it
+_JUST_LEFT = 0.08  # of faults: only the older pictures show it
 _AT_REST, _NEW_VIEW, _REARRANGED, _RELIT, _SHAKEN, _GREY = 0.06, 0.4, 0.3, 0.6, 0.2, 0.06
+_NEW_POSE = 0.12
 LEAST_WIDTH = {True: 0.035, False: 0.09}  # of a thing, in picture widths, by whether the camera is fixed
 _TRIES = 4
 _NOISE = np.random.default_rng(0).standard_normal((2 * PICTURE_SIZE[1], PICTURE_SIZE[0], 3), np.float32)
@@ -34,8 +36,13 @@ class Example(NamedTuple):
     lens: LensFault | None
 
 
-def make_example(frames: FrameTriple, motion: np.ndarray | None, other: np.ndarray, rng: Rng) -> Example:
-    """`motion` is the camera's 3x3 since `frames.previous`, None if it is fixed. `other` is any keyframe."""
+def make_example(
+    frames: FrameTriple, motion: np.ndarray | None, other: np.ndarray, background: np.ndarray, rng: Rng
+) -> Example:
+    """`motion` is the camera's 3x3 since `frames.previous`, None if it is fixed. `other` is any keyframe.
+
+    `background` is the float32 median picture of the pass.
+    """
     fixed, ages = motion is None, frames.ages
     pictures = list(frames[:3])
     views = [np.eye(3)] * 3 if motion is None else [np.eye(3), motion, frames.shift @ motion]
@@ -46,6 +53,8 @@ def make_example(frames: FrameTriple, motion: np.ndarray | None, other: np.ndarr
         pictures = [_resampled(each, change) for each in pictures]
         views = [change @ each @ np.linalg.inv(change) for each in views]
     pictures = [each.astype(np.float32) for each in pictures]
+    if fixed and rng.random() < _NEW_POSE:
+        pictures = in_new_pose(pictures, background, rng)
     if rng.random() < _REARRANGED:
         pictures = _with(known_thing(other, rng), pictures, ages, views)
 
@@ -62,7 +71,12 @@ def make_example(frames: FrameTriple, motion: np.ndarray | None, other: np.ndarr
         pictures = relit(pictures, ages, rng)
     if kind > 1 - _LENS_FAULTS:
         lens, since_s = random_lens_fault(PICTURE_SIZE, rng.random() < 0.45, rng), rng.uniform(0, 1)
-        pictures = [lens(each) if age <= since_s else each for each, age in zip(pictures, ages, strict=True)]
+        ended = rng.random() < _JUST_LEFT
+        pictures = [
+            lens(each) if (age <= since_s) != ended else each
+            for each, age in zip(pictures, ages, strict=True)
+        ]
+        lens = None if ended else lens
     present, previous, earlier = _recorded(pictures, ages, rng)
     return Example(
         FrameTriple(present, previous, earlier, ages, views[2] @ np.linalg.inv(views[1])), intruder, lens
