@@ -103,7 +103,8 @@ class Stages:
             self._muted.add(sample.t, masks[MUTABLE])
         if ruling.camera_sound:
             self._observer.follow_lag(sample, evidence)
-        self._observer.remember(evidence, joined(list(masks.values())))
+        obscured = any(cause.startswith("camera_") for cause in masks)
+        self._observer.remember(evidence, joined(list(masks.values())), obscured)
         verdict = self._verdict(shown, ruling, masks, label)
         self._calm = verdict if ruling.calm else None
         return verdict

@@ -17,7 +17,7 @@ from dense_armor_ros.monitor.training.training_set import TrainingSet
 Self = TypeVar("Self", bound="ClassifiedChannel")
 
 _SMOOTH_S = 0.15
-_FALSE_ALARM_EVERY_S = 300.0  # in held-out passes, which are harder than fresh work against all passes
+_OUTLINE_SHARE = 0.3  # of a region's peak: the surer the network, the further its logits spill over
 
 
 @dataclass(eq=False)
@@ -25,6 +25,7 @@ class ClassifiedChannel(Channel):
     """Reads ln(1 + e^z), where z is the highest mean logit in a window, smoothed over time."""
 
     window: ClassVar[int]  # cells or tiles along a side
+    false_alarm_s: ClassVar[float]  # between false alarms in held-out passes
 
     network: Cascade
     threshold: float
@@ -45,7 +46,7 @@ class ClassifiedChannel(Channel):
         )
         watched = training.observation.appearance.watched
         peaks = [trial._peak(trial._logits(outputs, watched), t) for outputs, t in timed]
-        level = training.threshold(np.array(peaks), _FALSE_ALARM_EVERY_S)
+        level = training.threshold(np.array(peaks), cls.false_alarm_s)
         return cls(classifier.network, max(softplus(level), cls.floor))
 
     @abstractmethod
@@ -73,4 +74,5 @@ def region_peaks(logits: np.ndarray, shape: np.ndarray, outline: float) -> np.nd
     peaks, inside = np.zeros(count, np.float32), labels > 0
     highest = cv2.resize(logits, PICTURE_SIZE, interpolation=cv2.INTER_NEAREST)
     np.maximum.at(peaks, labels[inside], highest[inside])
-    return np.logaddexp(0, peaks, where=peaks > 0, out=peaks)[labels]
+    inside &= fine > _OUTLINE_SHARE * peaks[labels]
+    return np.logaddexp(np.float32(0), peaks)[labels] * inside

@@ -20,7 +20,7 @@ class Defocus(Channel):
 
     name = "defocus"
     cause = "camera_blurred"
-    floor = 0.3
+    floor = 0.5
 
     sharpness: np.ndarray  # of each keyframe, but no more than is rare
 

@@ -9,7 +9,6 @@ from dense_armor_ros.monitor.channels.classified import ClassifiedChannel, regio
 from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT
 from dense_armor_ros.monitor.model.appearance.log_colour import GRID_SIZE
 from dense_armor_ros.monitor.model.observation import Evidence
-from dense_armor_ros.monitor.training.classifiers import Classifier
 from dense_armor_ros.monitor.training.training_set import TrainingSet
 
 _OUTLINE_LOGIT = 1.0
@@ -28,12 +27,11 @@ class Intrusion(ClassifiedChannel):
     cause = "intrusion"
     floor = 4.0
     window = 2
+    false_alarm_s = 600.0
 
     @classmethod
     def fit(cls, training: TrainingSet) -> "Intrusion":
-        network, held_out = training.classifiers.cells
-        doubted = held_out - (0 if training.mount.fixed else _BORDER_DOUBT)
-        return cls.calibrated(Classifier(network, doubted), training)
+        return cls.calibrated(training.classifiers.cells, training)
 
     def read(self, evidence: Evidence) -> Reading:
         outputs, judged = self.network(evidence.appearance.cells), evidence.appearance.judged

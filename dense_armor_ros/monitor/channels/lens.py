@@ -24,6 +24,7 @@ class Smudged(ClassifiedChannel):
     cause = "camera_blurred"
     floor = 3.0
     window = 3
+    false_alarm_s = 7200.0
 
     @classmethod
     def fit(cls: type[Self], training: TrainingSet) -> Self:

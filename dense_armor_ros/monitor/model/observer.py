@@ -31,6 +31,7 @@ class Observer:
         """The next sample does not follow from the last."""
         self._t, self._interval, self._known_s = math.inf, 0.0, 0.0
         self._heard_since, self._unheard_since, self._troubled_since = math.inf, -math.inf, -math.inf
+        self._obscured = False
         self._history, joints = FrameHistory(), self.observation.mount.joints
         self._lag = RunLag(joints.lag) if joints else None
 
@@ -40,15 +41,22 @@ class Observer:
         frames = self._history.triple(sample.t, sample.measurements.picture)
         return self.observation.compare(sample, self._timing(sample, joints), frames, muted=muted)
 
-    def remember(self, evidence: Evidence, unexplained: np.ndarray | None) -> None:
-        """Add the last frame to the history. What is `unexplained` in it never becomes the background."""
+    def remember(self, evidence: Evidence, unexplained: np.ndarray | None, obscured: bool) -> None:
+        """Add the last frame to the history. What is `unexplained` in it never becomes the background.
+
+        Once the lens is no longer `obscured`, the pictures from before are out of date.
+        """
+        cleared, self._obscured = self._obscured and not obscured, obscured
+        if cleared and not evidence.fixed:
+            self.forget_pictures()
+            return
         motion = evidence.appearance.motion
         self._history.add(
             evidence.t, evidence.measurements.picture, motion.matrix if motion else None, unexplained
         )
 
     def forget_pictures(self) -> None:
-        """The present scene has been accepted, so the difference from the last ones means nothing."""
+        """The difference from the last pictures no longer means anything."""
         self._history = FrameHistory()
 
     def follow_lag(self, sample: Sample, evidence: Evidence) -> None:

@@ -53,7 +53,7 @@ def relit(pictures: list[np.ndarray], ages: Sequence[float], rng: Rng) -> list[n
         depth = rng.uniform(0.1, 0.5) * rng.choice([-1, 1])
         add(coloured(region, depth * (1 + tint(0.15))), rng.normal(0, 0.4) * width * (rng.random() < 0.5))
     if rng.random() < 0.15:  # daylight from a window
-        add(coloured(soft_region((width, height), 0.6, 1.5, rng), rng.uniform(-0.8, 0.8) * (1 + tint(0.15))))
+        add(coloured(soft_region((width, height), 0.6, 1.5, rng), rng.uniform(-0.8, 0.8) + tint(0.15)))
     if rng.random() < 0.15:  # the reflection of a lamp or a screen
         radius = log_uniform(rng, 0.04, 0.2)
         add(
