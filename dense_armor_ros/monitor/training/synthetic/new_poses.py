@@ -1,4 +1,4 @@
-"""The robot in places where it has not been, which must raise no alarm. The numbers are ranges to draw from."""
+"""The robot where it has not been, which must raise no alarm. The numbers are ranges to draw from."""
 
 import cv2
 import numpy as np
