@@ -13,10 +13,17 @@ from dense_armor_ros.inspection.cell_features import CELL, cell_means, fine_patt
 from dense_armor_ros.inspection.classifier import FOLDS, CellClassifier, fit_classifier
 from dense_armor_ros.inspection.kept_picture import KeptPicture
 from dense_armor_ros.inspection.region import LEAST_SIDE, MAX_PIXELS, Region, working_size
-from dense_armor_ros.inspection.screening import BLOCKS, block_distances, coarse_features, unlike_the_rest
+from dense_armor_ros.inspection.screening import (
+    BLOCKS,
+    block_distances,
+    coarse_features,
+    detail,
+    least_detail,
+    unlike_the_rest,
+)
 from dense_armor_ros.inspection.synthetic import harmless_change
 from dense_armor_ros.inspection.template import CellDescription, Template
-from dense_armor_ros.inspection.threshold import Peaks, to_score
+from dense_armor_ros.inspection.threshold import MAX_SCORE, Peaks, to_score
 from dense_armor_ros.vision.patches.alignment import jitter, laid_over, leveled, moved_back
 
 _DARK_LEVEL = 12  # of 255: a picture whose brightest hundredth stays below shows nothing
@@ -42,6 +49,7 @@ class _Memory(NamedTuple):
     template: Template
     coarse: np.ndarray
     brightness: float
+    least_detail: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,6 +111,8 @@ class PoseModel:
         moves = np.array([layout.move(each) for each in pictures])
         placed = [layout.place(*pair) for pair in zip(pictures, moves, strict=True)]
         unlike, distance = unlike_the_rest(np.array([coarse_features(each) for each in placed]))
+        details = [detail(each) for each in placed]
+        unlike |= np.less(details, least_detail(details))
         kept = [index for index, each in enumerate(pictures) if each is typical or not unlike[index]]
         pictures, placed = [pictures[index] for index in kept], _enough([placed[index] for index in kept])
         fitted = fit_classifier(placed, Template.of(placed), region.judged(size))
@@ -116,8 +126,11 @@ class PoseModel:
         logits = self.classifier.logits(inputs).reshape(grid)
         distances = block_distances(memory.coarse, coarse_features(placed))
         nearest = distances[distances.max(axis=1).argmin()].reshape(BLOCKS, BLOCKS) / self.unlike_distance
+        nearest = np.maximum(nearest, memory.least_detail / detail(placed))
         # Squared, so that it stays well under the networks' scores in good parts.
-        unlikeness = cv2.resize(nearest**2, grid[::-1], interpolation=cv2.INTER_NEAREST)
+        unlikeness = cv2.resize(
+            np.minimum(nearest**2, MAX_SCORE), grid[::-1], interpolation=cv2.INTER_NEAREST
+        )
         glare: np.ndarray = np.zeros(grid, np.uint8)
         if placed.mean() > _BRIGHTER * memory.brightness:
             clipped = np.maximum.reduce(cv2.split(placed)) > _CLIPPED_LEVEL
@@ -146,9 +159,9 @@ class PoseModel:
     def _memory(self) -> _Memory:
         placed = [self._layout.place(*pair) for pair in zip(self.pictures, self.moves, strict=True)]
         coarse = np.array([coarse_features(each) for each in placed])
-        return _Memory(
-            Template.of(_enough(placed)), coarse, float(np.quantile([each.mean() for each in placed], 0.98))
-        )
+        brightness = float(np.quantile([each.mean() for each in placed], 0.98))
+        least = least_detail([detail(each) for each in placed])
+        return _Memory(Template.of(_enough(placed)), coarse, brightness, least)
 
     def to_arrays(self, taught: list[KeptPicture]) -> dict[str, np.ndarray]:
         """Plain arrays, which name the pictures by their places in `taught`."""

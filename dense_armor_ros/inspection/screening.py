@@ -14,6 +14,7 @@ _BLOCK_COLOUR = _OPPONENTS * np.array([1.5, 3, 3], np.float32)
 _PICTURE_COLOUR = _OPPONENTS * np.array([0.5, 1.5, 1.5], np.float32)
 _UNLIKE = 3.0  # times the usual distance between pictures
 _LEAST_DISTANCE = 1.0  # that is ever unlike, however alike the taught pictures are
+_BLANK = 0.4  # of the lower quartile of detail in taught pictures
 _COMPANY = (2, 10)  # pictures that must resemble one: a quarter of all, within these bounds
 
 
@@ -32,6 +33,17 @@ def coarse_features(picture: np.ndarray) -> np.ndarray:
         slopes = (np.abs(cv2.Sobel(level, -1, *order, scale=1 / 8)) for order in ((1, 0), (0, 1)))
         values += [np.log(resize(slope, grid) + _FLAT) / 2 for slope in slopes]
     return np.dstack(values).reshape(BLOCKS**2, -1).astype(np.float32)
+
+
+def detail(picture: np.ndarray) -> float:
+    """How much pattern a uint8 picture has for its brightness. Shading and a camera's noise add little."""
+    small = cv2.pyrDown(to_gray(picture).astype(np.float32))
+    return float(np.abs(cv2.Laplacian(small, -1)).mean() / (small.mean() + 1)) + 1e-4
+
+
+def least_detail(details: list[float]) -> float:
+    """Below this a picture is blank. Blocks alone cannot tell where good parts vary much."""
+    return _BLANK * float(np.quantile(details, 0.25))
 
 
 def block_distances(known: np.ndarray, features: np.ndarray) -> np.ndarray:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 _LOGITS_PER_FOLD = 8.0  # a score grows e-fold over these
-_MAX_FOLDS = 6.0
+MAX_SCORE = 400.0
 _PASS_SHARE = 0.95  # of good parts, that the threshold aims for
-_LEAST_PASS_SHARE = 0.9  # bad parts that look good do not push it below this
+_LEAST_PASS_SHARE = 0.9  # bad parts that look good do not push it below this, or all but two
 # Interquartile ranges from the median of maxima to their 94th percentile. That is enough, because the
 # peaks are those of single networks, and the mean of all networks is calmer.
 _GUMBEL_REACH = 1.5
@@ -17,13 +17,14 @@ _USUAL_WEIGHT = 5  # in pictures
 _DOUBT = 16.0  # logits added for one picture, and 1/n of it for n
 _LEAST_LOGIT = 5.0  # where good parts hardly differ, the networks must still be sure
 _FAINT_SHARE = 0.25  # of made-up defects; many of these cannot be seen at all
+_GAP_SHARE = 0.25
 _BLUR = 1.0  # logits by which the same part's peak may differ
 _MADE_UP_WEIGHT = 3  # in bad parts: a few gross ones must not loosen the threshold for faint ones
 
 
 def to_score(logits: np.ndarray, threshold: float) -> np.ndarray:
     """Positive, and 1 at the threshold."""
-    return np.exp(np.minimum((logits - threshold) / _LOGITS_PER_FOLD, _MAX_FOLDS))
+    return np.exp(np.minimum((logits - threshold) / _LOGITS_PER_FOLD, math.log(MAX_SCORE)))
 
 
 def good_threshold(good: np.ndarray) -> float:
@@ -52,12 +53,12 @@ class Peaks:
     def threshold(self) -> float:
         """With bad parts: where the shares of good parts failed and of bad ones passed add up to least."""
         own = good_threshold(self.good)
-        # Where even faint defects stand far above good parts, half of the gap goes to rare good ones.
-        own = max(own, (own + float(np.quantile(self.made_up, _FAINT_SHARE))) / 2)
+        # Where even faint defects stand far above good parts, part of the gap goes to rare good ones.
+        own += _GAP_SHARE * max(float(np.quantile(self.made_up, _FAINT_SHARE)) - own, 0)
         if not len(self.bad):
             return own
         good = np.minimum(self.good, np.sort(self.good)[-2])
-        lowest = np.quantile(good, _LEAST_PASS_SHARE) + _DOUBT / len(good)
+        lowest = np.quantile(good, min(_LEAST_PASS_SHARE, 1 - 2 / len(good))) + _DOUBT / len(good)
         candidates = np.linspace(min(lowest, own), max(own, (own + self.bad.min()) / 2), 101)
         missed = len(self.bad) * _below(self.bad, candidates) + _MADE_UP_WEIGHT * _below(
             self.made_up, candidates

@@ -100,6 +100,16 @@ def test_a_crack_fails_in_a_grey_texture_that_never_repeats_from_a_12_bit_camera
     assert results(inspector, *cracked) == ["fail"] * 10
 
 
+def test_a_blank_picture_is_set_aside_and_fails_where_good_parts_vary_widely():
+    rng = np.random.default_rng(3)
+    shaded = [cv2.resize(rng.uniform(30, 200, (3, 3)), (96, 96)) for _ in range(12)]
+    surfaces = [(each * rng.normal(1, 0.1, each.shape)).clip(0, 255).astype(np.uint8) for each in shaded]
+    blank = rng.normal(110, 1, (96, 96)).astype(np.uint8)
+    inspector = taught([*surfaces, blank])
+    assert inspector.latest_is_set_aside(0)
+    assert results(inspector, blank, shaded[0].astype(np.uint8)) == ["fail", "fail"]
+
+
 def test_a_picture_that_would_fail_is_fitted_at_once_and_one_that_passes_waits(plate, tmp_path):
     inspector = taught([plate(plate.good) for _ in range(12)])
     inspector.teach(plate(plate.good), {})
