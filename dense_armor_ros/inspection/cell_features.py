@@ -27,7 +27,8 @@ def cell_features(picture: np.ndarray) -> np.ndarray:
         xx, yy = cv2.Sobel(level, -1, 2, 0, scale=1 / 4), cv2.Sobel(level, -1, 0, 2, scale=1 / 4)
         xy = cv2.Sobel(level, -1, 1, 1, scale=1 / 4)
         mean = (xx + yy) / 2
-        spread = cv2.magnitude(xx - mean, xy)
+        # cv2.magnitude rounds by where its arrays lie in memory, which would make two fits differ.
+        spread = np.sqrt((xx - mean) ** 2 + xy**2)
         for line in (xx, yy, mean + xy, mean - xy):
             peaks += [cell_maxima(line, cell), cell_maxima(-line, cell)]
         peaks += [

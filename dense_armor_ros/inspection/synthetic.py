@@ -15,7 +15,7 @@ _CONTRAST = (0.12, 1.2)  # change of log intensity in a defect
 
 
 def harmless_change(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The uint8 picture in other light, with other noise, and perhaps moved by a few pixels."""
+    """The uint8 picture in other light, and perhaps moved by a few pixels."""
     size = (picture.shape[1], picture.shape[0])
     changed: np.ndarray = picture.astype(np.float32)
     if rng.random() < 0.5:

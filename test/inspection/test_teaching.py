@@ -118,3 +118,9 @@ def test_a_picture_that_would_fail_is_fitted_at_once_and_one_that_passes_waits(p
     assert not inspector.model.poses[0].due and "has 13 good parts" in inspector.standing(0)
     inspector.fit(inspector.teach(plate(plate.empty), {}), if_due=True)
     assert inspector.latest_is_set_aside(0) and "has 13 good parts" in inspector.standing(0)
+
+
+def test_the_same_pictures_give_the_same_model(plate):
+    pictures = [plate(plate.good)[:48, :64] for _ in range(6)]
+    first, second = (taught(pictures[:5]).check(pictures[5], {}).score for _ in range(2))
+    assert first == second
