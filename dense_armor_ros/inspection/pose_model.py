@@ -30,6 +30,7 @@ _DARK_LEVEL = 12  # of 255: a picture whose brightest hundredth stays below show
 _LEAST_LIKENESS = 0.5  # correlation of aligned fine patterns, below which parts are a texture
 _ALIGNMENT_TRIALS = 9  # pictures that tell this
 _ODD_SCORE = 3.0  # a taught picture that scores this much when left out shows a defect
+_ODD_PICTURES = 10  # with fewer, a good one may well stand out, so it takes a higher score
 _ODD_SHARE = 0.2  # more such pictures than this are the way that parts vary
 _CLIPPED_LEVEL = 250
 _BRIGHTER = 1.03  # times the 98th percentile of taught brightness: beyond, clipping may be the light's doing
@@ -91,10 +92,9 @@ class PoseModel:
             return None
         model = cls._fit_alike(lit, region)
         peaks = model.good_peaks[: len(model.pictures)]
-        odd = (
-            to_score(peaks, Peaks(model.good_peaks, model.made_up_peaks, np.empty(0)).threshold())
-            > _ODD_SCORE
-        )
+        odd = to_score(
+            peaks, Peaks(model.good_peaks, model.made_up_peaks, np.empty(0)).threshold()
+        ) > _ODD_SCORE * max(_ODD_PICTURES / len(peaks), 1)
         if 0 < odd.mean() <= _ODD_SHARE:
             # The networks that did see such a picture have learned that its defect is good.
             return cls._fit_alike([model.pictures[index] for index in np.flatnonzero(~odd)], region)
