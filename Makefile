@@ -2,6 +2,8 @@ PYTHON := python3
 VENV := .venv
 # Where NumPy and OpenCV come from: pip, or the system, as on a robot.
 LIBRARIES := $(if $(ROS_DISTRO),system,pip)
+# Two for the live tests, which mostly wait, and one for each of two cores. 0 runs all in one process.
+WORKERS := 4
 
 PIP := $(VENV)/bin/python -m pip install --quiet --disable-pip-version-check
 READY := $(VENV)/.ready-$(or $(ROS_DISTRO),wheels)-$(LIBRARIES)
@@ -18,7 +20,7 @@ demo: setup
 	$(VENV)/bin/python -m dense_armor_ros demo
 
 test: setup
-	$(VENV)/bin/python -m pytest $(PYTEST_ARGS)
+	$(VENV)/bin/python -m pytest --numprocesses $(WORKERS) --dist loadgroup --no-loadscope-reorder $(PYTEST_ARGS)
 
 lint: setup
 	$(VENV)/bin/ruff check .

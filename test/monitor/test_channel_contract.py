@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support import scenes
 from support.scenes import cell, held, intruder
-from support.stories import learn, watch
+from support.stories import watch
 
 from dense_armor_ros.files.records import from_arrays, to_arrays
 from dense_armor_ros.monitor.channels import CHANNEL_NAMES, CHANNELS
@@ -31,7 +31,7 @@ def evidence_of(model, scene, seconds):
 
 
 @pytest.fixture(scope="module")
-def cases(cell_model):
+def cases(cell_model, model_without_joints):
     """For a model with joints and one without: evidence of normal work, and of all kinds of trouble."""
     trouble = cell().timed(image=held(1.7, 3)).seen(intruder(), 0.5, 1.2).seen(scenes.knocked, 3, 3.5)
     trouble = trouble.seen(lambda image, since: image * 0, 3.5, 4).seen(
@@ -43,7 +43,7 @@ def cases(cell_model):
             evidence_of(model, cell(), 6),
             evidence_of(model, trouble, 5) + evidence_of(model, replace(cell(), joints=None), 1),
         )
-        for model in (cell_model, learn(replace(cell(0), joints=None), 24))
+        for model in (cell_model, model_without_joints)
     ]
 
 

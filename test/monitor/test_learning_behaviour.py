@@ -47,8 +47,8 @@ def test_relearning_forgets_the_model(monitor):
     assert {verdict.state for verdict in watch(monitor, cell(), 1, start=2).between()} == {"learning"}
 
 
-def test_without_joints_it_says_so_and_still_catches_intruders_and_camera_faults():
-    model, scene = learn(replace(cell(0), joints=None)), replace(cell(), joints=None)
+def test_without_joints_it_says_so_and_still_catches_intruders_and_camera_faults(model_without_joints):
+    model, scene = model_without_joints, replace(cell(), joints=None)
     assert "joints: none" in " ".join(model.summary())
     watch(Monitor(model), scene.seen(intruder(), 9, 11), 13).catches("intrusion", 9, 11)
     watch(Monitor(model), scene.seen(scenes.frozen(), 2), 4).catches("camera_frozen", 2)

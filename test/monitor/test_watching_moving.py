@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support import scenes
 from support.scenes import held, intruder
-from support.stories import learn, watch
+from support.stories import learned_once, watch
 
 from dense_armor_ros.monitor.monitor import Monitor
 
@@ -22,7 +22,7 @@ MOUNTS = {
 @pytest.fixture(scope="module", params=MOUNTS)
 def mount(request):
     make, moving = MOUNTS[request.param]
-    return learn(make(0), 42), make, moving
+    return learned_once(request.param, make(0), 42), make, moving
 
 
 def test_learning_finds_that_the_camera_moves_with_the_joints(mount):

@@ -74,7 +74,7 @@ def test_a_depth_camera_without_any_reading_teaches_nothing():
 
 def test_a_black_first_frame_does_not_set_the_range_of_a_16_bit_camera():
     scene = cell().seen(lambda image, since: image.astype(np.uint16) * (257 if since > 0.05 else 0))
-    camera = teach(Learner(), scene, 1.5).finish().camera
+    camera = teach(Learner(), scene, 1.5).normal_work().camera
     assert (camera.black, camera.white) == (0, 1)
 
 

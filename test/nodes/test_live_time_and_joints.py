@@ -20,7 +20,7 @@ def check_calm_then_alarm(watcher, robot, messages):
     robot.play(messages[split:])
     assert {report["state"] for report in calm} == {"watching"}
     assert sum(report["confidence"] != "nan" for report in calm) > len(calm) / 2
-    robot.ros.until(lambda: any(report["cause"] == "intrusion" for report in watcher.frames), timeout=5)
+    robot.ros.until(lambda: any(report["cause"] == "intrusion" for report in watcher.frames), "an alarm")
     watcher.check_clean_exit()
 
 
