@@ -54,7 +54,7 @@ setup(
     install_requires=requirements,
     extras_require={
         "dask": ["dask[distributed]"],
-        "lerobot": ["av", "pyarrow"],
+        "lerobot": ["av", "pyarrow<26"],
         "video": ["av"],
         "test": ["pytest"],
     },

@@ -6,7 +6,10 @@ from typing import Any
 from dense_armor_ros.errors import InputError
 
 # The extra's name in setup.py -> what it reads, and its packages
-_EXTRAS = {"video": ("H.264 and other video topics", "av"), "lerobot": ("LeRobot folders", "av pyarrow")}
+_EXTRAS = {
+    "video": ("H.264 and other video topics", "av"),
+    "lerobot": ("LeRobot folders", "av 'pyarrow<26'"),  # later ones refuse a robot's NumPy 1
+}
 
 
 def import_extra(module: str, extra: str) -> Any:

@@ -117,7 +117,7 @@ def test_a_wrong_info_file_is_refused(change, tmp_path):
 def test_a_missing_extra_is_named(module, tmp_path, monkeypatch):
     root = dataset(tmp_path)
     monkeypatch.setitem(sys.modules, module, None)
-    assert "pip install av pyarrow" in refusal("learn", root, "-o", tmp_path / "model.npz")
+    assert "pip install av 'pyarrow<26'" in refusal("learn", root, "-o", tmp_path / "model.npz")
 
 
 def test_no_output_replaces_a_part_of_the_dataset(tmp_path):
