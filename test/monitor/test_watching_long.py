@@ -36,7 +36,11 @@ def test_daylight_that_drifts_over_an_hour_raises_nothing(monitor):
         return 1 + (window - 0.5) * seconds / 3600
 
     scene = slowed(cell(), 0, 40).seen(intruder(), 3600).seen(lit(daylight))
-    watch(monitor, scene, 3612, fps=0.25, joint_rate=1).catches("intrusion", 3600, within=4)
+    story = watch(monitor, scene, 3612, fps=0.25, joint_rate=1)
+    # So few frames show no motion, which it says. The picture is judged all the same.
+    assert {cause for verdict in story.between(end=3600) for cause in verdict.causes} == {"check_unavailable"}
+    assert max(verdict.channels["intrusion"] for verdict in story.between(end=3600)) < 0.8
+    story.holds("intrusion", 3604)
 
 
 @pytest.mark.parametrize(

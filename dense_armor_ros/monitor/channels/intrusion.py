@@ -25,7 +25,7 @@ class Intrusion(ClassifiedChannel):
 
     name = "intrusion"
     cause = "intrusion"
-    floor = 4.0
+    floor = 2.5
     window = 2
     false_alarm_s = 600.0
 

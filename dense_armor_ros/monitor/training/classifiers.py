@@ -21,7 +21,7 @@ _EXAMPLES_PER_S, _LEAST_EXAMPLES, _MOST_EXAMPLES = 30, 400, 6000  # by the secon
 _ROUNDS = 4  # each adds the normal cells that the last one's network gets wrong
 _STEPS_PER_EXAMPLE = 0.5
 _DECAY = 0.2  # keeps logits near the range that the examples support
-_CELLS_PER_EXAMPLE = 20  # drawn by chance from the normal ones, and at most as many from an intruder
+_NORMAL_CELLS, _INTRUDER_CELLS = 20, 25  # drawn from each example, so a small thing weighs as a large one
 _LEAST_OPACITY = 0.3  # of a cell that shows an intruder
 _HARD_CELLS, _HARD_LOGIT = 30, -4.0
 _TILE_SHARE = 0.4  # of the tiles of an example with a sound lens
@@ -137,11 +137,9 @@ def _cell_rows(
     clear = np.flatnonzero((cv2.dilate(opacity, np.ones((3, 3), np.uint8)) < 0.05) & watched)
     rows = [inside[:0]]
     if len(inside):
-        rows.append(
-            rng.choice(inside, min(_CELLS_PER_EXAMPLE * 3 // 2, len(inside) + _CELLS_PER_EXAMPLE // 3))
-        )
+        rows.append(rng.choice(inside, _INTRUDER_CELLS))
     if len(clear):
-        rows.append(rng.choice(clear, _CELLS_PER_EXAMPLE if miner else _CELLS_PER_EXAMPLE + _HARD_CELLS))
+        rows.append(rng.choice(clear, _NORMAL_CELLS if miner else _NORMAL_CELLS + _HARD_CELLS))
     if miner and len(clear):
         logits = miner(appearance.cells)[clear, 0]
         hardest = np.argsort(logits)[-_HARD_CELLS:]

@@ -9,9 +9,9 @@ from dense_armor_ros.monitor.model.appearance.cell_features import cell_planes, 
 from dense_armor_ros.monitor.model.appearance.colours import rarity_table
 from dense_armor_ros.monitor.model.appearance.egomotion import Egomotion, egomotion, outside, warped
 from dense_armor_ros.monitor.model.appearance.history import FrameTriple
-from dense_armor_ros.monitor.model.appearance.log_colour import CHROMA, GRID_SIZE, is_grey, packed
+from dense_armor_ros.monitor.model.appearance.log_colour import GRID_SIZE, packed
 from dense_armor_ros.monitor.model.appearance.references import ReferenceIndex
-from dense_armor_ros.monitor.model.appearance.residuals import by_cell, light_ramp, match_light, residuals
+from dense_armor_ros.monitor.model.appearance.residuals import by_cell, match_light, residuals
 
 TILES = (10, 6)  # the grid on which the lens is judged
 _CELL_WINDOWS, _TILE_WINDOWS = (3, 9), (3,)
@@ -52,13 +52,12 @@ class Appearance:
 
     @cached_property
     def packed(self) -> np.ndarray:
-        """The picture; a fixed camera's without the slope of light that the keyframes lack."""
-        return self._levelled(self._as_seen)
+        return packed(self.frames.present)
 
     @cached_property
     def references(self) -> list[int]:
         """Rows of keyframes, the most similar first."""
-        return self.model.index.nearest(self._as_seen, self.exclusion)
+        return self.model.index.nearest(self.packed, self.exclusion)
 
     @property
     def expected(self) -> np.ndarray:
@@ -99,27 +98,13 @@ class Appearance:
         return self.model.watched & (least >= _SAME_LEVELS)
 
     @cached_property
-    def _as_seen(self) -> np.ndarray:
-        return packed(self.frames.present)
-
-    @cached_property
-    def _ramp(self) -> np.ndarray:
-        ramp = light_ramp(self._as_seen, self.model.packed[self.references[0]])
-        if is_grey(self._as_seen):
-            ramp[CHROMA] = 0
-        return ramp
-
-    def _levelled(self, picture: np.ndarray) -> np.ndarray:
-        return cv2.subtract(picture, self._ramp, dtype=cv2.CV_8U) if self.model.fixed else picture
-
-    @cached_property
     def _previous(self) -> np.ndarray:
-        return self._levelled(packed(self.frames.previous))
+        return packed(self.frames.previous)
 
     @cached_property
     def _planes(self) -> np.ndarray:
         """uint8 (rows, columns, planes)."""
-        past, distances = [self._levelled(packed(self.earlier)), self._previous], []
+        past, distances = [packed(self.earlier), self._previous], []
         if motion := self.motion:
             past.append(packed(warped(self.frames.previous, motion.matrix)))
             distances = [motion.speed, motion.apart, outside(self.frames.shift @ motion.matrix)]

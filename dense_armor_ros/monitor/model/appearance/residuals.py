@@ -18,22 +18,8 @@ from dense_armor_ros.monitor.model.appearance.log_colour import (
 _MOST_OFFSET = np.array([100, 35, 45], np.int16)  # log levels: beyond these it is no longer the light
 _INDEX = np.arange(np.prod(PACKED_SHAPE)).reshape(PACKED_SHAPE)
 _PROBES = np.array([_INDEX[LUMA][2::6, 2::6], _INDEX[RED_GREEN][1::3, 1::3], _INDEX[BLUE_YELLOW][1::3, 1::3]])
+_PROBES = _PROBES.reshape(3, -1)
 _NEIGHBOURHOOD = np.ones((3, 3), np.uint8)
-
-
-def _unit_ramps() -> np.ndarray:
-    """Along x and then y, for each colour: a packed ramp that rises by 1 over half the picture."""
-    ramps = np.zeros((2, 3, *PACKED_SHAPE), np.float32)
-    for colour, part in enumerate((LUMA, RED_GREEN, BLUE_YELLOW)):
-        rows, columns = _INDEX[part].shape
-        ramps[0, colour][part], ramps[1, colour][part] = (
-            np.linspace(-1, 1, columns),
-            np.linspace(-1, 1, rows)[:, None],
-        )
-    return ramps.reshape(6, -1)
-
-
-_RAMPS = _unit_ramps()
 
 
 class Residuals(NamedTuple):
@@ -50,8 +36,8 @@ def match_light(stack: np.ndarray) -> np.ndarray:
     """
     if is_grey(stack[-1]):
         stack[CHROMA] = NEUTRAL
-    probes = stack.reshape(len(stack), -1).take(_PROBES.reshape(3, -1), axis=1).astype(np.int16)
-    offsets = np.sort(probes[-1] - probes)[..., probes.shape[2] // 2]
+    probes = stack.reshape(len(stack), -1).take(_PROBES, axis=1).astype(np.int16)
+    offsets = np.sort(probes[-1] - probes)[..., _PROBES.shape[1] // 2]
     offsets = np.minimum(np.maximum(offsets, -_MOST_OFFSET), _MOST_OFFSET)
     for picture, own in zip(stack, offsets.tolist(), strict=True):
         for part, offset in zip((LUMA, RED_GREEN, BLUE_YELLOW), own, strict=True):
@@ -59,17 +45,6 @@ def match_light(stack: np.ndarray) -> np.ndarray:
                 plane = picture[part]
                 cv2.add(plane, float(offset), plane)  # type: ignore[call-overload]
     return offsets
-
-
-def light_ramp(picture: np.ndarray, reference: np.ndarray) -> np.ndarray:
-    """float32, packed: the slope of brightness and tint across a picture against another, as from a window.
-
-    It is the median over pairs of probes half a picture apart, so that no thing in view can tilt it.
-    """
-    ratio = picture.take(_PROBES).astype(np.float32) - reference.take(_PROBES)
-    across, down = ratio[:, :, 7:] - ratio[:, :, :6], ratio[:, 5:, 1:] - ratio[:, :5, 1:]
-    slopes = np.sort(np.concatenate([across, down], axis=None).reshape(6, -1))[:, across[0].size // 2]
-    return (slopes @ _RAMPS).reshape(PACKED_SHAPE)
 
 
 def residuals(stack: np.ndarray) -> Residuals:
