@@ -61,8 +61,8 @@ def _learn(options: argparse.Namespace, output: Path, console: Console) -> None:
             console.start_bar(path.name, recording.frames)
             learner.start_recording(str(path), recording.topics, inputs.has_marks(path))
             frames = 0
-            for shot, arrival in inputs.normal_shots(path, recording.shots(learner)):
-                shot.show_to(learner, arrival)
+            for image, arrival in inputs.normal_images(path, recording.images(learner)):
+                image.show_to(learner, arrival)
                 console.advance()
                 frames += 1
                 for note in learner.take_notes():

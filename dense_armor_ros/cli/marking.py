@@ -20,7 +20,7 @@ from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.recordings.recording import Step, open_recording
 from dense_armor_ros.recordings.sources import is_present
 
-_Shots = Iterable[tuple[ImageSample, float]]
+_Images = Iterable[tuple[ImageSample, float]]
 
 
 class MarkedInputs:
@@ -45,18 +45,18 @@ class MarkedInputs:
     def has_marks(self, recording: Path) -> bool:
         return self._marks_of(recording) is not None
 
-    def normal_shots(self, recording: Path, shots: _Shots) -> Iterator[tuple[ImageSample, float]]:
+    def normal_images(self, recording: Path, images: _Images) -> Iterator[tuple[ImageSample, float]]:
         """All of a recording without marks, else those that are marked normal."""
         if (marks := self._marks_of(recording)) is None:
-            yield from shots
+            yield from images
             return
         loops, used = marks.loop_check(), set[LabelledEvent]()
-        for shot, arrival in shots:
-            stamp = shot.header.stamp or arrival
+        for image, arrival in images:
+            stamp = image.header.stamp or arrival
             loops.add(stamp, arrival)
             if events := marks.normal_at(stamp):
                 used.update(events)
-                yield shot, arrival
+                yield image, arrival
             else:
                 self._console.advance()
         for event in marks.normal:
@@ -93,7 +93,7 @@ class MarkedInputs:
             )
 
     def _counted(self, step: Step) -> Step:
-        if step.shot is not None:
+        if step.image is not None:
             self._console.advance()
         return step
 

@@ -42,25 +42,25 @@ class Outputs:
     def messages(
         self,
         verdict: Verdict,
-        shot: ImageSample | None,
+        image: ImageSample | None,
         wanted: Collection[str] = OUTPUT_TYPES,
         extra: Mapping[str, object] | None = None,
         draw: bool = False,
     ) -> Iterator[tuple[str, bytes]]:
         """Each `wanted` topic with its message, the cheap ones first.
 
-        `shot` is None for a verdict on silence, which has no pictures. `extra` goes into the report.
+        `image` is None for a verdict on silence, which has no pictures. `extra` goes into the report.
         With `draw`, `overlay` is drawn even if no topic needs it.
         """
-        header = Header.at(verdict.stamp) if shot is None else shot.header
+        header = Header.at(verdict.stamp) if image is None else image.header
         if "score" in wanted:
             yield "score", Writer().numbers("f", min(verdict.score, 1e38)).done()
         if "alarm" in wanted:
             yield "alarm", Writer().numbers("?", verdict.state != "watching").done()
         if "report" in wanted:
             yield "report", self._report(verdict, header, extra or {})
-        if shot is not None:
-            yield from self._pictures(verdict, shot, {*wanted, _DRAWING} if draw else wanted)
+        if image is not None:
+            yield from self._pictures(verdict, image, {*wanted, _DRAWING} if draw else wanted)
 
     def _report(self, verdict: Verdict, header: Header, extra: Mapping[str, object]) -> bytes:
         values = {key: getattr(verdict, key) for key in ("state", "cause", "label", "score", "confidence")}
@@ -75,30 +75,30 @@ class Outputs:
         )
 
     def _pictures(
-        self, verdict: Verdict, shot: ImageSample, wanted: Collection[str]
+        self, verdict: Verdict, image: ImageSample, wanted: Collection[str]
     ) -> Iterator[tuple[str, bytes]]:
-        if shot.picture is not None:
-            self._size = shot.picture.size
+        if image.picture is not None:
+            self._size = image.picture.size
         size = self._size or (1, 1)
         if "mask" in wanted:
-            yield "mask", _mask_message(shot.header, verdict.mask, size)
+            yield "mask", _mask_message(image.header, verdict.mask, size)
         if _NEED_MOVERS.isdisjoint(wanted):
             return
         motion, tracks = self._movers.update(verdict)
         if "motion_mask" in wanted:
-            yield "motion_mask", _mask_message(shot.header, motion, size)
+            yield "motion_mask", _mask_message(image.header, motion, size)
         if "tracks" in wanted:
             view = size if verdict.seen is None else (verdict.seen.shape[1], verdict.seen.shape[0])
-            yield "tracks", track_markers(shot.header, tracks, view)
+            yield "tracks", track_markers(image.header, tracks, view)
         if _OVERLAYS.isdisjoint(wanted):
             return
-        pixels = shot.full_pixels()
+        pixels = image.full_pixels()
         pixels = None if pixels is None else halved(pixels, self._overlay_side)
         self.overlay = overlay = self._painter.draw(pixels, verdict, tracks)
         if "overlay" in wanted:
-            yield "overlay", image_message(shot.header, overlay)
+            yield "overlay", image_message(image.header, overlay)
         if "overlay/compressed" in wanted:
-            yield "overlay/compressed", jpeg_message(shot.header, overlay)
+            yield "overlay/compressed", jpeg_message(image.header, overlay)
 
     @cached_property
     def _movers(self) -> "Movers":

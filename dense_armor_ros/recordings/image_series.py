@@ -37,7 +37,7 @@ def one_camera(folder: Path, camera: str, note: Callable[[str], None]) -> list[P
         and len(pictures) in (0, len(series))
         and not _side_by_side(files, series)
     ):
-        return files  # one camera's sessions, one after the other
+        return files  # one camera's recordings, one after the other
     colour = [name for name in pictures if kinds[name][:2] == ("uint8", 3)]
     best = colour or [name for name in pictures if kinds[name][0] == "uint8"] or pictures
     if camera or len(best) != 1:
@@ -69,7 +69,7 @@ def _series(files: list[Path]) -> dict[str, list[Path]]:
         alike[_NUMBER.sub("#", file.name)].append(file)
     series: dict[str, list[Path]] = {}
     for pattern, members in alike.items():
-        # The number after "cam" tells cameras apart, where the others count frames or sessions.
+        # The number after "cam" tells cameras apart, where the others count frames or recordings.
         for file in members if len(members) >= _LEAST_FILES else ():
             named = re.search(r"(cam(?:era)?[_-]?)(\d)(?!\d)", file.name, re.IGNORECASE)
             numbered = named and pattern.count("#") > 1

@@ -36,7 +36,7 @@ class Step(NamedTuple):
     """One verdict on a recording."""
 
     verdict: Verdict
-    shot: ImageSample | None  # None where the verdict is on the camera's silence
+    image: ImageSample | None  # None where the verdict is on the camera's silence
     arrival: float  # seconds on the recorder's clock
 
 
@@ -65,24 +65,24 @@ class Recording(ABC):
     def _moments(self, sink: Sink) -> Iterator[tuple[ImageSample | None, float]]:
         """Each image with its arrival, and None as time passes. Joints go to `sink` meanwhile."""
 
-    def shots(self, sink: Sink) -> Iterator[tuple[ImageSample, float]]:
+    def images(self, sink: Sink) -> Iterator[tuple[ImageSample, float]]:
         """Each image with its arrival time. The joints before it have gone to `sink`."""
-        return ((shot, arrival) for shot, arrival in self.moments(sink) if shot is not None)
+        return ((image, arrival) for image, arrival in self.moments(sink) if image is not None)
 
     def judge(self, monitor: "Monitor") -> Iterator[Step]:
         """One step for each image, and more while the camera is silent."""
-        for shot, arrival in self.moments(monitor):
+        for image, arrival in self.moments(monitor):
             monitor.await_joints(self._joints_pending)
-            verdict = monitor.silence(arrival) if shot is None else shot.show_to(monitor, arrival)
+            verdict = monitor.silence(arrival) if image is None else image.show_to(monitor, arrival)
             if verdict is not None:
-                yield Step(verdict, shot, arrival)
+                yield Step(verdict, image, arrival)
 
     def moments(self, sink: Sink) -> Iterator[tuple[ImageSample | None, float]]:
         """Each image with its arrival, and None as time passes. Raises InputError if none can be decoded."""
         decoded = False
-        for shot, arrival in self._moments(sink):
-            decoded |= shot is not None and shot.picture is not None
-            yield shot, arrival
+        for image, arrival in self._moments(sink):
+            decoded |= image is not None and image.picture is not None
+            yield image, arrival
         if not decoded:
             reason = "; ".join(self.notes + self.problems) or "check that it is whole"
             raise InputError(f"none of its images can be decoded: {reason}")
@@ -111,7 +111,7 @@ class _BagRecording(Recording):
         return self._bag.problems
 
     def _moments(self, sink: Sink) -> Iterator[tuple[ImageSample | None, float]]:
-        intake, image, odometry = MessageDecoder(sink), self._choice.image, self._choice.odometry
+        decoder, image, odometry = MessageDecoder(sink), self._choice.image, self._choice.odometry
         compressed = self._bag.topics[image].type == COMPRESSED_IMAGE
         # Topics that are not read also tell for how long the camera should have been heard.
         start, end = self._bag.span()
@@ -136,17 +136,17 @@ class _BagRecording(Recording):
                 if not seen:
                     seen, self.late_start = True, arrival - start
                 tick = arrival + _TICK
-                yield intake.decode(data, compressed), arrival
-                self.notes += intake.take_notes()
+                yield decoder.decode(data, compressed), arrival
+                self.notes += decoder.take_notes()
             elif topic == odometry:
-                intake.odometry(data, arrival, topic)
+                decoder.odometry(data, arrival, topic)
             else:
-                intake.joints(data, arrival, topic)
+                decoder.joints(data, arrival, topic)
         if tick is not None and end - arrival < OTHER_CLOCK_S:
             yield from _ticks(tick, end)
-        self.notes += intake.take_notes()
-        if intake.unusable:
-            self.notes.append(f"unusable messages: {intake.unusable}")
+        self.notes += decoder.take_notes()
+        if decoder.unusable:
+            self.notes.append(f"unusable messages: {decoder.unusable}")
 
 
 class _FootageRecording(Recording):

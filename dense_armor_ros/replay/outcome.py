@@ -57,7 +57,7 @@ class Outcome:
         elapsed = max(step.arrival - self._first - self.seconds, 0.0)
         self.seconds += elapsed
         self.judged_seconds += 0.0 if math.isnan(step.verdict.score) else elapsed
-        if step.shot is not None:
+        if step.image is not None:
             self.frames += 1
             self.learning += step.verdict.state == "learning"
             self.judged += not math.isnan(step.verdict.score)

@@ -29,8 +29,8 @@ def writing_report(
     report = Report(_setup(job, monitor))
 
     def add(step: Step) -> None:
-        picture = step.shot and step.shot.picture
-        joints = monitor.joint_positions if step.shot else None
+        picture = step.image and step.image.picture
+        joints = monitor.joint_positions if step.image else None
         report.add(step.verdict, picture.pixels if picture else None, step.arrival, joints)
 
     with replacing(path) as fresh:

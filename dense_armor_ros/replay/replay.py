@@ -87,7 +87,7 @@ def replay(job: Job, listener: Listener | None = None) -> Outcome:
                     note(text)
                 if ended := outcome.add(step):
                     listener.event(ended)
-                if step.shot is not None:
+                if step.image is not None:
                     listener.frame()
             if unfinished := outcome.finish():
                 listener.event(unfinished)
@@ -115,7 +115,7 @@ def _open_outputs(
     writers: list[Callable[[Step], object]] = []
     if job.csv:
         add_row = stack.enter_context(writing_csv(job.csv, COLUMNS))
-        writers.append(lambda step: step.shot and add_row(verdict_row(step.verdict)))
+        writers.append(lambda step: step.image and add_row(verdict_row(step.verdict)))
     if job.report:
         from dense_armor_ros.replay.pages import writing_report
 
@@ -138,10 +138,10 @@ def _open_pictures(job: Job, stack: ExitStack) -> Callable[[Step], None]:
     stored = set(job.bag_topics if job.bag else ())
 
     def add(step: Step) -> None:
-        for topic, data in outputs.messages(step.verdict, step.shot, stored, draw=video is not None):
+        for topic, data in outputs.messages(step.verdict, step.image, stored, draw=video is not None):
             assert write is not None
             write(f"/{NODE_NAME}/{topic}", OUTPUT_TYPES[topic], max(round(step.arrival * 1e9), 0), data)
-        if video is not None and step.shot is not None:
+        if video is not None and step.image is not None:
             video.write(outputs.overlay, step.arrival)
 
     return add

@@ -25,8 +25,8 @@ def saving_snapshots(stem: Path, outcome: Outcome) -> Iterator[Callable[[Step], 
 
     def add(step: Step) -> None:
         nonlocal image, worst
-        if step.shot and step.shot.picture:
-            image = step.shot
+        if step.image and step.image.picture:
+            image = step.image
         if finder.add(step.verdict) and worst:
             save(*worst)
             worst = None

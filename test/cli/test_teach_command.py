@@ -18,8 +18,8 @@ THINGS = {
     "stranger": ((30, 200, 60), "box", 0.1),
 }
 FAULTS = {"operator": "intrusion", "covered": "camera_covered", "jam": "joint_mismatch"}
-LESSON = ["operator", "forklift", "dropped part"] * 4
-EXAM = ["forklift", "operator", "dropped part", "stranger", "operator", "covered"]
+TAUGHT = ["operator", "forklift", "dropped part"] * 4
+LATER = ["forklift", "operator", "dropped part", "stranger", "operator", "covered"]
 SPACING = 3.7  # seconds, out of step with the arm's cycle
 
 
@@ -59,38 +59,40 @@ def save(path, events):
 
 
 @pytest.fixture(scope="module")
-def lesson(tmp_path_factory):
+def taught(tmp_path_factory):
     folder = tmp_path_factory.mktemp("teach")
     model = shutil.copy(cell_bags.model(), folder / "model.npz")
-    found = replayed(record(folder / "lesson", LESSON, 0), model)
-    events = [row | {"label": label} for row, label in zip(found, LESSON, strict=True)]
+    found = replayed(record(folder / "taught", TAUGHT, 0), model)
+    events = [row | {"label": label} for row, label in zip(found, TAUGHT, strict=True)]
     gone = events[0] | {"recording": "deleted_by_the_quota"}
     done = run("teach", save(folder / "labelled.csv", [*events, gone]), "--model", model)
     assert done.status == 0, done
-    return SimpleNamespace(model=model, events=events, said=done.out, exam=record(folder / "exam", EXAM, 1))
+    return SimpleNamespace(
+        model=model, events=events, said=done.out, later=record(folder / "later", LATER, 1)
+    )
 
 
-def test_teach_reports_accuracy_by_event_and_what_it_left_out(lesson):
-    assert "cross-validated accuracy: 100% (12 of 12 events)" in lesson.said
-    assert "line 14" in lesson.said and "too few to rely on" in lesson.said
-    assert Model.load(lesson.model).labeller.classes == ("dropped part", "forklift", "operator")
+def test_teach_reports_accuracy_by_event_and_what_it_left_out(taught):
+    assert "cross-validated accuracy: 100% (12 of 12 events)" in taught.said
+    assert "line 14" in taught.said and "too few to rely on" in taught.said
+    assert Model.load(taught.model).labeller.classes == ("dropped part", "forklift", "operator")
 
 
-def test_later_events_carry_their_label_or_none(lesson):
-    labels = [row["predicted"] for row in replayed(lesson.exam, lesson.model)]
-    assert labels == [name if name in LESSON else "" for name in EXAM]
+def test_later_events_carry_their_label_or_none(taught):
+    labels = [row["predicted"] for row in replayed(taught.later, taught.model)]
+    assert labels == [name if name in TAUGHT else "" for name in LATER]
 
 
-def test_muted_classes_raise_nothing_and_all_else_still_does(lesson):
+def test_muted_classes_raise_nothing_and_all_else_still_does(taught):
     muted = ("--mute", "operator", "--mute", "forklift", "--mute", "camera_covered")
-    events = [(row["cause"], row["predicted"]) for row in replayed(lesson.exam, lesson.model, *muted)]
+    events = [(row["cause"], row["predicted"]) for row in replayed(taught.later, taught.model, *muted)]
     assert events == [("intrusion", "dropped part"), ("intrusion", ""), ("camera_covered", "")]
 
 
-def test_a_failed_lesson_leaves_the_model_as_it_was(lesson):
-    before, sheet = lesson.model.read_bytes(), lesson.model.with_name("other.csv")
-    covered = replayed(lesson.exam, lesson.model)[-1] | {"label": "cleaning"}
-    assert "no event can be taught" in refusal("teach", save(sheet, [covered]), "--model", lesson.model)
-    forgetful = refusal("teach", save(sheet, lesson.events[:1]), "--model", lesson.model)
+def test_a_failed_teach_leaves_the_model_as_it_was(taught):
+    before, sheet = taught.model.read_bytes(), taught.model.with_name("other.csv")
+    covered = replayed(taught.later, taught.model)[-1] | {"label": "cleaning"}
+    assert "no event can be taught" in refusal("teach", save(sheet, [covered]), "--model", taught.model)
+    forgetful = refusal("teach", save(sheet, taught.events[:1]), "--model", taught.model)
     assert "would forget dropped part, forklift" in forgetful
-    assert lesson.model.read_bytes() == before
+    assert taught.model.read_bytes() == before

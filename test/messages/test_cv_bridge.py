@@ -52,10 +52,12 @@ def test_compressed_agrees(form):
 
 def test_it_reads_our_masks_and_overlays():
     red = np.full((240, 320, 3), (200, 0, 0), np.uint8)
-    shot = MessageDecoder(None).decode(bags.image("rgb8", 320, 240, 960, red.tobytes()), False)
+    sample = MessageDecoder(None).decode(bags.image("rgb8", 320, 240, 960, red.tobytes()), False)
     mask = np.zeros((60, 80), np.uint8)
     mask[:30, :20] = 255
-    out = dict(Outputs().messages(Verdict(1.0, "watching", 0.5, seen=red[::4, ::4].copy(), mask=mask), shot))
+    out = dict(
+        Outputs().messages(Verdict(1.0, "watching", 0.5, seen=red[::4, ::4].copy(), mask=mask), sample)
+    )
     np.testing.assert_array_equal(BRIDGE.imgmsg_to_cv2(received(out["mask"]), "mono8")[::4, ::4], mask)
     assert BRIDGE.imgmsg_to_cv2(received(out["motion_mask"]), "mono8").shape == (240, 320)
     raw = BRIDGE.imgmsg_to_cv2(received(out["overlay"]), "bgr8")

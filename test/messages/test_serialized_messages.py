@@ -43,18 +43,18 @@ class Heard:
 def test_joint_states_agree_with_rosbags(header, joints, has_positions, has_velocities, little_endian):
     names, positions, velocities = zip(*joints, strict=True)
     fields = (names, positions * has_positions, velocities * has_velocities)
-    intake = MessageDecoder(Heard())
-    intake.joints(bags.joint_state(*fields, bags.header(*header), little_endian=little_endian), 3.0, "topic")
-    assert intake.sink.joints == [(*fields, header.stamp, 3.0, "topic")]
+    decoder = MessageDecoder(Heard())
+    decoder.joints(bags.joint_state(*fields, bags.header(*header), little_endian=little_endian), 3.0, "topic")
+    assert decoder.sink.joints == [(*fields, header.stamp, 3.0, "topic")]
     assert standard.joint_state_message(header, *fields) == bags.joint_state(*fields, bags.header(*header))
 
 
 @QUICK
 @given(HEADERS, TEXT, st.tuples(NUMBERS, NUMBERS, NUMBERS))
 def test_odometry_agrees_with_rosbags(header, child, twist):
-    intake = MessageDecoder(Heard())
-    intake.odometry(bags.odometry(*twist, bags.header(*header), child), 3.0, "odom")
-    assert intake.sink.odometry == [(*twist, header.stamp, 3.0, "odom")]
+    decoder = MessageDecoder(Heard())
+    decoder.odometry(bags.odometry(*twist, bags.header(*header), child), 3.0, "odom")
+    assert decoder.sink.odometry == [(*twist, header.stamp, 3.0, "odom")]
 
 
 @QUICK
@@ -65,8 +65,8 @@ def test_images_agree_with_rosbags(header, kind):
     fields = (encoding, 3, 2, pixels[0].nbytes, pixels.tobytes(), False, bags.header(*header))
     assert standard.image_message(header, pixels) == bags.image(*fields)
     for little_endian in (False, True):
-        shot = MessageDecoder(None).decode(bags.image(*fields, little_endian=little_endian), False)
-        assert shot.header == header and np.array_equal(shot.picture.pixels, pixels)
+        sample = MessageDecoder(None).decode(bags.image(*fields, little_endian=little_endian), False)
+        assert sample.header == header and np.array_equal(sample.picture.pixels, pixels)
 
 
 VALID = [
@@ -85,12 +85,15 @@ def test_no_message_raises_and_each_is_used_or_counted(data, changes, length):
     data = bytearray(data)
     for place, value in changes[:3]:
         data[place % len(data)] = value
-    data, intake = bytes(data[:length]), MessageDecoder(Heard())
-    shots = [intake.decode(data, compressed) for compressed in (False, True)]
-    intake.odometry(data, 1.0)
-    assert intake.unusable + len(intake.sink.odometry) + sum(shot.picture is not None for shot in shots) == 3
-    intake.joints(data, 1.0)
-    for names, positions, velocities, *_ in intake.sink.joints:
+    data, decoder = bytes(data[:length]), MessageDecoder(Heard())
+    samples = [decoder.decode(data, compressed) for compressed in (False, True)]
+    decoder.odometry(data, 1.0)
+    assert (
+        decoder.unusable + len(decoder.sink.odometry) + sum(sample.picture is not None for sample in samples)
+        == 3
+    )
+    decoder.joints(data, 1.0)
+    for names, positions, velocities, *_ in decoder.sink.joints:
         assert {len(positions), len(velocities)} <= {0, len(names)}
         theirs = None
         with suppress(Exception):
@@ -99,11 +102,11 @@ def test_no_message_raises_and_each_is_used_or_counted(data, changes, length):
 
 
 def test_too_many_joints_are_refused_and_noted_once():
-    intake = MessageDecoder(Heard())
+    decoder = MessageDecoder(Heard())
     for count in (257, 300):
-        intake.joints(bags.joint_state(map(str, range(count)), range(count)), 0.0)
-    (note,) = intake.take_notes()
-    assert "limit of 256" in note and intake.unusable == 2 and not intake.sink.joints
+        decoder.joints(bags.joint_state(map(str, range(count)), range(count)), 0.0)
+    (note,) = decoder.take_notes()
+    assert "limit of 256" in note and decoder.unusable == 2 and not decoder.sink.joints
 
 
 def test_positions_that_do_not_match_the_names_are_refused():
@@ -114,25 +117,25 @@ def test_positions_that_do_not_match_the_names_are_refused():
 
 @pytest.mark.parametrize("clock", ["stamps", "zero stamps", "one arrival for many"])
 def test_fast_joints_are_thinned_and_slow_ones_on_the_same_topic_are_all_kept(clock):
-    intake = MessageDecoder(Heard())
+    decoder = MessageDecoder(Heard())
     for tick in range(1000):
         header = Header() if clock == "zero stamps" else Header.at(100 + tick / 1000)
         arrival = tick // 33 * 0.033 if clock == "one arrival for many" else tick / 1000
         order = "ab" if tick % 2 else "ba"
-        intake.joints(standard.joint_state_message(header, order, [tick, tick]), arrival)
+        decoder.joints(standard.joint_state_message(header, order, [tick, tick]), arrival)
         if tick % 50 == 0:
             for source, value in (("", 1), ("", 2)):  # two publishers that contradict each other
-                intake.joints(standard.joint_state_message(header, "cd", [value, 0]), arrival, source)
-    fast = [positions[0] for names, positions, *_ in intake.sink.joints if "a" in names]
+                decoder.joints(standard.joint_state_message(header, "cd", [value, 0]), arrival, source)
+    fast = [positions[0] for names, positions, *_ in decoder.sink.joints if "a" in names]
     assert 100 <= len(fast) <= 105 and np.diff(fast).max() <= 11
-    assert [positions[0] for names, positions, *_ in intake.sink.joints if "c" in names] == [1, 2] * 20
+    assert [positions[0] for names, positions, *_ in decoder.sink.joints if "c" in names] == [1, 2] * 20
 
 
 def test_a_reduced_jpeg_is_shown_at_its_full_size():
-    shot = MessageDecoder(None).decode(
+    sample = MessageDecoder(None).decode(
         standard.jpeg_message(Header(), np.zeros((480, 640, 3), np.uint8)), True
     )
-    assert shot.picture.pixels.shape[1] < 640 and shot.full_pixels().shape == (480, 640, 3)
+    assert sample.picture.pixels.shape[1] < 640 and sample.full_pixels().shape == (480, 640, 3)
 
 
 @pytest.fixture(params=["rosbags", "rclpy"])
@@ -148,9 +151,9 @@ def parse(request):
     return with_rclpy
 
 
-def outputs_of(parse, verdict, shot, **options):
+def outputs_of(parse, verdict, sample, **options):
     return {
-        name: parse(data, OUTPUT_TYPES[name]) for name, data in Outputs().messages(verdict, shot, **options)
+        name: parse(data, OUTPUT_TYPES[name]) for name, data in Outputs().messages(verdict, sample, **options)
     }
 
 
@@ -160,10 +163,10 @@ def test_an_alarm_reaches_every_topic_with_the_images_header_and_size(parse):
     verdict = Verdict(
         7.0, "alarm", 2.5, "intrusion", "Gabelstapler ü", channels={"pose": 2.5}, seen=seen, mask=mask
     )
-    shot = ImageSample(
+    sample = ImageSample(
         Header(7, 123456789, "optical"), Picture(np.zeros((240, 320, 3), np.uint8), (320, 240))
     )
-    out = outputs_of(parse, verdict, shot, extra={"skipped": 3})
+    out = outputs_of(parse, verdict, sample, extra={"skipped": 3})
     assert out.keys() == OUTPUT_TYPES.keys() and (out["score"].data, out["alarm"].data) == (2.5, True)
     values = {pair.key: pair.value for pair in out["report"].status[0].values}
     expected = {"state": "alarm", "cause": "intrusion", "label": verdict.label, "pose": "2.5", "skipped": "3"}

@@ -31,7 +31,7 @@ class Heard:
 def hear(path, fps=30.0, **choice):
     heard = Heard()
     with open_recording(path, TopicChoice(**choice), fps) as recording:
-        for sample, arrival in recording.shots(heard):
+        for sample, arrival in recording.images(heard):
             sample.show_to(heard, arrival)
         heard.notes, heard.problems = "\n".join(recording.notes), recording.problems
     return heard
