@@ -36,7 +36,9 @@ class Smudged(ClassifiedChannel):
 
     def _logits(self, outputs: np.ndarray, judged: np.ndarray) -> np.ndarray:
         logits = np.maximum(outputs[:, 0], LEAST_LOGIT).reshape(TILES[::-1])
-        logits[cv2.resize(judged.view(np.uint8), TILES, interpolation=cv2.INTER_AREA) == 0] = LEAST_LOGIT
+        # With their neighbours, so that even a small watched region fills a window.
+        watched = cv2.resize(judged * np.uint8(255), TILES, interpolation=cv2.INTER_AREA)
+        logits[cv2.dilate(watched, np.ones((self.window,) * 2, np.uint8)) == 0] = LEAST_LOGIT
         return logits
 
 

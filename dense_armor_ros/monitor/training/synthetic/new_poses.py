@@ -15,7 +15,7 @@ def in_new_pose(pictures: list[np.ndarray], background: np.ndarray, rng: Rng) ->
     matrix = cv2.getRotationMatrix2D(
         (width / 2, height / 2), reach * rng.normal(0, 40), 1 + reach * rng.normal(0, 0.1)
     )
-    matrix[:, 2] += reach * rng.normal(0, 0.2 * width, 2)
+    matrix = matrix + np.c_[np.zeros((2, 2)), reach * rng.normal(0, 0.2 * width, 2)]
     moved = []
     for picture in pictures:
         red, green, blue = cv2.split(cv2.absdiff(picture, background))

@@ -1,0 +1,104 @@
+"""Faults and nuisances that learning makes up for itself, drawn here in other ways."""
+
+import cv2
+import numpy as np
+import pytest
+from support import scenes
+from support.scenes import cell, intruder, lit
+from support.stories import learned_once, watch
+
+from dense_armor_ros.monitor.monitor import Monitor
+from dense_armor_ros.monitor.settings import Settings
+
+Y, X = np.indices(scenes.SIZE[::-1])[..., None] / scenes.SIZE[0]
+
+
+def spot(x, y, radius, edge):
+    return np.clip((radius - np.hypot(X - x, Y - y)) / edge + 0.5, 0, 1)
+
+
+def mixed(share, other):
+    return lambda image, since: np.rint(image + share * (other(image) - image.astype(float))).astype(np.uint8)
+
+
+@pytest.mark.parametrize("colour", [(20, 20, 20), (240, 240, 240), (40, 90, 200)])
+def test_a_thing_of_a_seventh_of_a_percent_is_caught(monitor, colour):
+    def bolt(image, since):
+        return cv2.rectangle(image.copy(), (31, 91), (37, 94), colour, -1)
+
+    watch(monitor, cell().seen(bolt, 2, 6), 8).catches("intrusion", 2, 6)
+
+
+@pytest.mark.parametrize(
+    ("cause", "change"),
+    [
+        ("camera_covered", mixed(spot(0, 0.4, 0.45, 0.1), lambda image: np.array([60, 25, 20]))),
+        ("camera_blurred", mixed(spot(0.5, 0.45, 0.28, 0.1), lambda image: cv2.blur(image, (13, 13)))),
+    ],
+    ids=["a finger", "a drop"],
+)
+def test_a_fault_on_part_of_the_lens_is_named(monitor, cause, change):
+    watch(monitor, cell().seen(change, 2, 5), 7).catches(cause, 2, 5)
+
+
+def test_a_cover_over_a_small_watched_region_is_caught(cell_model):
+    monitor = Monitor(cell_model, Settings(watch=("0.2,0.5 0.3,0.5 0.3,0.66 0.2,0.66",)))
+    finger = mixed(spot(0, 0.4, 0.5, 0.1), lambda image: np.array([60, 25, 20]))
+    watch(monitor, cell().seen(finger, 2), 4).catches("camera_covered", 2)
+
+
+@pytest.mark.parametrize(
+    "gain",
+    [
+        pytest.param(lambda s: 1 - 0.3 * spot(0.3 * s - 0.3, 0.4, 0.2, 0.15), id="a passing shadow"),
+        pytest.param(lambda s: 1 + min(s / 2, 1) * spot(0.4, 0.4, 0.2, 0.08) * (0.4, 0.35, 0.25), id="sun"),
+        pytest.param(lambda s: 1 + 0.08 * np.sin(30 * Y + 7 * s), id="mains bands"),
+    ],
+)
+def test_local_light_raises_nothing_and_hides_no_intruder(monitor, gain):
+    watch(monitor, cell().seen(intruder(), 6).seen(lit(gain), 1), 8).catches("intrusion", 6)
+
+
+def test_a_stain_that_darkens_over_minutes_is_not_taken_for_daylight(monitor):
+    stain = lit(lambda s: 1 - min(s / 240, 1) * spot(0.25, 0.5, 0.05, 0.01) * (0.45, 0.55, 0.7))
+    scene = cell().timed(scenes.held(0), scenes.held(0)).seen(stain)
+    watch(monitor, scene, 260, fps=1, joint_rate=5).holds("intrusion", 240)
+
+
+def carrying(seed, lost_at=np.inf):
+    """The wrist camera, with a part in the gripper for half of every 4 s."""
+    arm = scenes.wrist(seed)
+
+    def closed(t):
+        return np.clip(4 * np.sin(np.pi * t / 2) + 0.5, 0, 1)
+
+    def image(t):
+        picture = arm.image(2 + np.cos(np.pi * t / 2))
+        if closed(t) > 0.5 and t < lost_at:
+            cv2.rectangle(picture, (60, 92), (100, 119), (40, 130, 60), -1)
+        return picture
+
+    def joints(t):
+        return np.append(arm.joints(2 + np.cos(np.pi * t / 2))[:7], 0.04 - 0.02 * closed(t))
+
+    return scenes.Scene(image, joints, (*arm.names[:7], "finger"))
+
+
+def test_a_dropped_part_is_missing_and_an_open_gripper_is_not():
+    model = learned_once("carrying", carrying(0), 32)
+    story = watch(Monitor(model), carrying(1, lost_at=4.7), 5.8)
+    story.catches("part_missing", 4.7, within=0.5)
+    rows, columns = np.nonzero(story.between()[-1].mask)
+    assert rows.min() >= 43 and 27 <= columns.min() < columns.max() <= 53
+
+
+def test_the_chain_names_a_view_that_streams_faster_than_any_in_learning():
+    def drifting(speed):
+        grain = scenes._grain(0)
+        return scenes.Scene(lambda t: grain(scenes._view(speed(t), 100, 0, 1.0)))
+
+    model = learned_once("drifting", drifting(lambda t: 20 * np.sin(t / 4)), 26)
+    story = watch(Monitor(model), drifting(lambda t: 20 * np.sin(t / 4 + 3 * max(t - 2, 0))), 5)
+    story.is_quiet(end=2)
+    named = [verdict for verdict in story.between(2) if verdict.cause == "unusual_scene"]
+    assert named and named[0].channels["scene"] > 1, story
