@@ -39,7 +39,7 @@ def test_egomotion_finds_the_cameras_motion_although_a_thing_keeps_its_place(see
 
 
 def test_light_and_a_pixels_shift_leave_no_residual_and_a_thing_does():
-    seen = np.roll(np.rint(floor() * (1.4, 1.3, 1.15)).astype(np.uint8), 1, axis=1)
+    seen = np.roll(np.rint(floor() * (0.8, 0.7, 0.6)).astype(np.uint8), 1, axis=1)
     seen[30:40, 40:50] = (20, 20, 120)
     stack = np.array([packed(floor()), packed(seen)])
     match_light(stack)

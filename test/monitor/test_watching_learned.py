@@ -92,13 +92,16 @@ def test_a_dropped_part_is_missing_and_an_open_gripper_is_not():
     assert rows.min() >= 43 and 27 <= columns.min() < columns.max() <= 53
 
 
-def test_the_chain_names_a_view_that_streams_faster_than_any_in_learning():
-    def drifting(speed):
-        grain = scenes._grain(0)
-        return scenes.Scene(lambda t: grain(scenes._view(speed(t), 100, 0, 1.0)))
+def test_the_chain_names_a_camera_that_has_rolled_onto_its_side():
+    grain = scenes._grain(0)
 
-    model = learned_once("drifting", drifting(lambda t: 20 * np.sin(t / 4)), 26)
-    story = watch(Monitor(model), drifting(lambda t: 20 * np.sin(t / 4 + 3 * max(t - 2, 0))), 5)
+    def planks(t, roll=0.0):
+        x = 20 * np.sin(t / 2)
+        across = scenes.SIZE[0] * (X * np.cos(roll) - Y * np.sin(roll)) + x
+        return grain(cv2.convertScaleAbs(scenes._view(x, 100, roll, 1.0) * (1 + 0.3 * np.sin(across / 3))))
+
+    model = learned_once("planks", scenes.Scene(planks), 24)
+    story = watch(Monitor(model), scenes.Scene(lambda t: planks(t, np.pi / 2 * np.clip(t - 2, 0, 1))), 7)
     story.is_quiet(end=2)
-    named = [verdict for verdict in story.between(2) if verdict.cause == "unusual_scene"]
-    assert named and named[0].channels["scene"] > 1, story
+    story.holds("unusual_scene", 5)  # every colour and patch is familiar, but not the edges' directions
+    assert story.between()[-1].channels["scene"] > 1

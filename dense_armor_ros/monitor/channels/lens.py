@@ -8,12 +8,16 @@ import numpy as np
 
 from dense_armor_ros.monitor.channels.base import Reading
 from dense_armor_ros.monitor.channels.classified import ClassifiedChannel, region_peaks, softplus
+from dense_armor_ros.monitor.channels.sustained import SustainedMinimum
 from dense_armor_ros.monitor.model.appearance.appearance_model import TILES
 from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT
 from dense_armor_ros.monitor.model.observation import Evidence
 from dense_armor_ros.monitor.training.training_set import TrainingSet
 
 Self = TypeVar("Self", bound="Smudged")
+
+_PASSING_S = 0.4  # for which a moving camera may sweep over a blank wall
+_PLAIN_FACTOR = 2.0  # a reading of this many thresholds need not outlast that
 
 
 @dataclass(eq=False)
@@ -26,13 +30,20 @@ class Smudged(ClassifiedChannel):
     window = 3
     false_alarm_s = 7200.0
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._sustained = SustainedMinimum(_PASSING_S)
+
     @classmethod
     def fit(cls: type[Self], training: TrainingSet) -> Self:
         return cls.calibrated(training.classifiers.tiles, training)
 
     def read(self, evidence: Evidence) -> Reading:
         logits = self._logits(self.network(evidence.appearance.tiles), evidence.appearance.model.watched)
-        return Reading(softplus(self._peak(logits, evidence.t)), region_peaks(logits, logits, 0.0))
+        value = softplus(self._peak(logits, evidence.t))
+        if not evidence.fixed:
+            value = max(self._sustained(evidence.t, value), value / _PLAIN_FACTOR)
+        return Reading(value, region_peaks(logits, logits, 0.0))
 
     def _logits(self, outputs: np.ndarray, judged: np.ndarray) -> np.ndarray:
         logits = np.maximum(outputs[:, 0], LEAST_LOGIT).reshape(TILES[::-1])

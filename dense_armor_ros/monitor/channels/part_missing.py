@@ -37,6 +37,7 @@ class PartMissing(Channel):
     name = "part_missing"
     cause = "part_missing"
     floor = 1.0
+    margin = 1.5
 
     limits: np.ndarray  # log levels, for each of _PART_CELLS
 
