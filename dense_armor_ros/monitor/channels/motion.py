@@ -16,7 +16,9 @@ from dense_armor_ros.monitor.training.motion_examples import motion_examples
 from dense_armor_ros.monitor.training.training_set import TrainingSet
 
 _STEPS, _DECAY = 1500, 0.15  # so strong a decay keeps the networks calm on work that they have not seen
-_DRIFTS = np.arange(1, 13) / 4  # log-odds that count as nothing; learning takes the least that is quiet
+_DRIFTS = np.arange(13) / 4  # log-odds that count as nothing; learning takes the least that is quiet
+# Where the joints explain less of the picture than this, later work strays further than held-out keyframes.
+_WELL_EXPLAINED, _LOOSE_DRIFT = 0.85, 0.5
 _MOST_RISE, _MOST_FALL = 3.0, 1.0  # in a second
 _MEMORY_S = 2.0
 _SURE_STEP_S = 0.4  # flow between frames further apart counts the less, the further
@@ -60,7 +62,7 @@ class WrongMotion(Channel):
             networks.append(MLP.fit(x, y, steps=_STEPS, decay=_DECAY, seed=fold))
             odds[rows[plain.rows[own]]] = networks[-1](plain.features[own])[:, 0]
         steps = np.minimum(np.diff(training.clock, prepend=0), training.keyframes["span"])
-        for drift in _DRIFTS:
+        for drift in _DRIFTS[(joints.explained >= _WELL_EXPLAINED) | (_DRIFTS >= _LOOSE_DRIFT)]:
             if training.threshold(_sums(odds - drift, steps), _FALSE_ALARM_S) <= cls.floor:
                 break
         names = tuple(np.array(joints.names)[joints.moves_view].tolist())

@@ -30,7 +30,7 @@ class WrongPose(Channel):
     name = "pose"
     cause = "joint_mismatch"
     floor = 6.0
-    margin = 1.5
+    margin = 2.0
 
     joint_names: tuple[str, ...]  # the placed joints
     judged: np.ndarray  # bool for each of them
