@@ -37,6 +37,8 @@ def main(argv: list[str]) -> int:
 
 
 def _learn(options: argparse.Namespace, output: Path, console: Console) -> None:
+    from dense_armor_ros.checking.assessment import Assessment
+    from dense_armor_ros.checking.summary import short_form
     from dense_armor_ros.cli.marking import MarkedInputs
     from dense_armor_ros.events.marks import is_marks_file
     from dense_armor_ros.monitor.model.model import Model
@@ -73,8 +75,11 @@ def _learn(options: argparse.Namespace, output: Path, console: Console) -> None:
             if recording.problems:
                 console.say(f"warning: the recording is partial: {'; '.join(recording.problems)}")
     console.end_bar()
-    model = learner.finish()
+    model = learner.finish(trials=True)
     for line in (*learner.report, *model.summary()):
         console.say(line)
     inputs.test(model, learner.settings, choice)
+    assert model.trials
+    for line in short_form(Assessment(model, learner.settings, model.trials)):
+        console.say(line)
     model.save(output)

@@ -16,6 +16,7 @@ COMMANDS = {
     "demo": "run the real nodes on a simulated Franka cell",
     "cell": "the node that publishes the simulated Franka cell",
     "learn": "learn a model from recordings of normal work",
+    "check": "say what a model will miss, and how often it will alarm in normal work",
     "replay": "score recordings and print their events",
     "teach": "train a model to name events that you have labelled",
     "inspect": "learn good parts from image folders, and check others",

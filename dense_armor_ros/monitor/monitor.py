@@ -10,7 +10,7 @@ from dense_armor_ros.errors import InputError
 from dense_armor_ros.monitor.inputs.synchronizer import InputFrame, InputSynchronizer, JointInput
 from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.settings import Settings
-from dense_armor_ros.monitor.stages import Stages
+from dense_armor_ros.monitor.stages import FrameTap, Stages
 from dense_armor_ros.monitor.training.online import OnlineLearning
 from dense_armor_ros.monitor.verdict import Verdict
 
@@ -35,9 +35,13 @@ class Monitor(JointInput):
     _last: Verdict
 
     def __init__(
-        self, model: Model | None = None, settings: Settings | None = None, executor: Executor | None = None
+        self,
+        model: Model | None = None,
+        settings: Settings | None = None,
+        executor: Executor | None = None,
+        tap: FrameTap | None = None,
     ) -> None:
-        self._settings, self._executor = settings or Settings(), executor
+        self._settings, self._executor, self._tap = settings or Settings(), executor, tap
         self._inputs = InputSynchronizer()
         self._notes: list[str] = []
         self._dropped = 0
@@ -134,7 +138,7 @@ class Monitor(JointInput):
             seconds = self._settings.learn_seconds
             self._notes.append(f"no model: learning from the first {seconds:g} s, which must be normal work")
         else:
-            self._mode = Stages(model, self._inputs, self._settings)
+            self._mode = Stages(model, self._inputs, self._settings, self._tap)
         self._last = Verdict(0.0, "watching" if model else "learning")  # an unreadable frame keeps its state
 
     def _step(self, frame: InputFrame) -> Verdict:

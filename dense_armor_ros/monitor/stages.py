@@ -1,6 +1,7 @@
 """A frame's way through a model: inputs, evidence, channels, decision, verdict."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
@@ -12,6 +13,7 @@ from dense_armor_ros.monitor.channels.moved import Moved
 from dense_armor_ros.monitor.decision import MUTABLE, Decision, FrameContext, Ruling
 from dense_armor_ros.monitor.inputs.alternation import SLOWEST_S
 from dense_armor_ros.monitor.inputs.preprocessor import realigned
+from dense_armor_ros.monitor.inputs.sample import Sample
 from dense_armor_ros.monitor.inputs.synchronizer import InputFrame, InputSynchronizer
 from dense_armor_ros.monitor.inputs.transients import ExposureRamp, JumpFilter
 from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
@@ -27,6 +29,7 @@ from dense_armor_ros.sync.turns import TurnAligner
 _MOST_ACCEPTED = 8  # pictures; a later one shows the earlier things too, if they are still there
 # Preparing a model takes longer than judging a short recording, so its monitors share the result.
 _PREPARED: WeakKeyDictionary[Model, ObservationModel] = WeakKeyDictionary()
+FrameTap = Callable[[Sample, Evidence, list[Score], Ruling], None]  # is shown each frame that is judged
 
 
 def _observation(model: Model, settings: Settings) -> ObservationModel:
@@ -39,8 +42,10 @@ def _observation(model: Model, settings: Settings) -> ObservationModel:
 class Stages:
     """Hands each stage's value to the next. It holds no policy of its own."""
 
-    def __init__(self, model: Model, inputs: InputSynchronizer, settings: Settings) -> None:
-        self.model, self._inputs, self._settings = model, inputs, settings
+    def __init__(
+        self, model: Model, inputs: InputSynchronizer, settings: Settings, tap: FrameTap | None = None
+    ) -> None:
+        self.model, self._inputs, self._settings, self._tap = model, inputs, settings, tap
         self._observer, self._scorer, self._decision = (
             Observer(_observation(model, settings)),
             Scorer(model),
@@ -97,6 +102,8 @@ class Stages:
         label = self._intruder.update(self._intrusion(shown, scores, masks), self._intruding)
         context = FrameContext("no_joints" if joints.lost else "", label, changed_at, inputs.joints_pending)
         ruling = self._decision.update(sample.t, scores, settings, context)
+        if self._tap:
+            self._tap(sample, evidence, scores, ruling)
 
         self._intruding = ruling.muted or MUTABLE in ruling.causes
         if label in settings.mute and MUTABLE in masks:

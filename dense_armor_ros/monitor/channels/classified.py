@@ -12,7 +12,7 @@ from dense_armor_ros.monitor.channels.base import Channel
 from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT, Cascade
 from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
 from dense_armor_ros.monitor.training.classifiers import Classifier
-from dense_armor_ros.monitor.training.training_set import TrainingSet
+from dense_armor_ros.monitor.training.training_set import FoldNetworks, TrainingSet
 
 Self = TypeVar("Self", bound="ClassifiedChannel")
 
@@ -47,6 +47,7 @@ class ClassifiedChannel(Channel):
         watched = training.observation.appearance.watched
         peaks = [trial._peak(trial._logits(outputs, watched), t) for outputs, t in timed]
         level = training.threshold(np.array(peaks), cls.false_alarm_s)
+        training.by_fold[cls.name] = FoldNetworks(classifier.by_fold, np.logaddexp(0, peaks))
         return cls(classifier.network, max(softplus(level), cls.floor))
 
     @abstractmethod

@@ -21,6 +21,7 @@ from dense_armor_ros.monitor.model.observation import Mount, ObservationModel, T
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.monitor.training.format_1 import read_format_1
 from dense_armor_ros.monitor.training.normal_work import NormalWork
+from dense_armor_ros.monitor.trials.record import TrialRecord
 
 FORMAT_VERSION = 2
 _KIND = "monitor model"
@@ -35,6 +36,7 @@ class Model(NormalWork):
     mount: Mount
     channels: dict[str, Channel]
     thresholds: dict[str, float]  # by channel
+    trials: TrialRecord | None = None  # on passes that were held out in learning
 
     def watched_by(self, settings: Settings) -> np.ndarray:
         """The pixels of the learned view to judge: the regions of `settings`, or without any its own."""

@@ -34,11 +34,13 @@ _MARKED_SHARE = 0.2  # of examples, drawn from the false alarms that the user ha
 class Classifier(NamedTuple):
     network: Cascade
     held_out: np.ndarray  # each keyframe's logits, from a network that has not seen its pass
+    by_fold: list[MLP]  # those networks
 
 
 class Classifiers(NamedTuple):
     cells: Classifier  # one logit for each cell: an intruder
     tiles: Classifier  # three for each tile: any fault of the lens, a cover, a blur
+    rarities: list[np.ndarray]  # for each fold, the table of the others
 
 
 class _Rows:
@@ -111,8 +113,9 @@ def fit_classifiers(
         by_cell.append(cell_networks[fold](appearance.cells))
         by_tile.append(tile_networks[fold](appearance.tiles))
     return Classifiers(
-        Classifier(Cascade.of([cells.fit(steps), *cell_networks]), np.array(by_cell)),
-        Classifier(Cascade.of(tile_networks), np.array(by_tile)),
+        Classifier(Cascade.of([cells.fit(steps), *cell_networks]), np.array(by_cell), cell_networks),
+        Classifier(Cascade.of(tile_networks), np.array(by_tile), tile_networks),
+        rarities,
     )
 
 

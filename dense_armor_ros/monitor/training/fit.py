@@ -1,5 +1,6 @@
 """From samples of normal work to a calibrated model."""
 
+from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any
 
@@ -19,13 +20,17 @@ from dense_armor_ros.monitor.training.normal_work import NormalWork
 from dense_armor_ros.monitor.training.passes import FOLDS, Passes
 from dense_armor_ros.monitor.training.synthetic.light import relit
 from dense_armor_ros.monitor.training.training_set import TrainingSet
+from dense_armor_ros.monitor.trials.held_out import try_held_out
 
 _FALSE_ALARM_EVERY_S = 3600.0
 _SAME_LIGHT_S = 1.5  # keyframes are replayed under made-up light, which changes this often
 
 
-def train(work: NormalWork) -> Model:
-    """Fit and calibrate. It depends on nothing but `work`, so another process can run it."""
+def train(work: NormalWork, trials: Callable[[int], str] | None = None) -> Model:
+    """Fit and calibrate. It depends on nothing but `work`, so another process can run it.
+
+    With `trials`, which names the recording of each segment, the model is also tried on held-out passes.
+    """
     samples, watched = work.keyframes, work.watched
     mount = _find_mount(work.joint_names, samples, running_time(samples), watched)
     if work.declared_mount != "auto":
@@ -39,7 +44,8 @@ def train(work: NormalWork) -> Model:
     }
     kept: dict[str, Any] = {field.name: getattr(work, field.name) for field in fields(NormalWork)}
     kept["keyframes"] = samples
-    return Model(**kept, mount=training.mount, channels=channels, thresholds=thresholds)
+    model = Model(**kept, mount=training.mount, channels=channels, thresholds=thresholds)
+    return replace(model, trials=try_held_out(model, training, trials)) if trials else model
 
 
 def training_set(samples: Columns, mount: Mount, watched: np.ndarray) -> TrainingSet:

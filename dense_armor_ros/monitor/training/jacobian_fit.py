@@ -56,7 +56,9 @@ def followed(seen: CellMotion) -> np.ndarray:
     return np.minimum(share / (np.median(share[speeds_of(seen)[1]]) + 1e-9), 1) ** 3
 
 
-def fit_jacobian(moments: Moments, used: np.ndarray) -> tuple[ImageJacobian, list[ImageJacobian]]:
+def fit_jacobian(
+    moments: Moments, used: np.ndarray, folds: np.ndarray | None = None
+) -> tuple[ImageJacobian, list[ImageJacobian]]:
     """With the joints that are `used`: from all the keyframes, and from all but each fold."""
     seen, places, velocities = moments
     speeds, brisk = speeds_of(seen)
@@ -64,7 +66,7 @@ def fit_jacobian(moments: Moments, used: np.ndarray) -> tuple[ImageJacobian, lis
     rms = np.sqrt(np.mean(velocities**2, axis=0))
     typical = max(float(np.sort(rms)[3 * (len(rms) - 1) // 4]), float(rms[used].min()), 1e-9)
     scales = used / np.maximum(rms, _PARKED_SHARE * typical)
-    folds = folds_of(len(places))
+    folds = folds_of(len(places)) if folds is None else folds
     by_fold = np.sort([np.square(velocities[folds == fold]).sum(axis=0) for fold in range(FOLDS)], axis=0)
     # Only a joint that moved well in two folds can be shown not to move the view.
     unknown = (~used & (by_fold[-2] < len(folds) / FOLDS * (_TRIED_SHARE * typical) ** 2)) / typical

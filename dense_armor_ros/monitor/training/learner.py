@@ -127,9 +127,12 @@ class Learner(JointInput):
             self._duplicates.reset(self._keyframes.samples(()))
         return self._last
 
-    def finish(self) -> Model:
-        """Fit and calibrate, which takes seconds. Raises InputError if there is far too little to go on."""
-        return train(self.normal_work())
+    def finish(self, trials: bool = False) -> Model:
+        """Fit and calibrate, which takes seconds. Raises InputError if there is far too little to go on.
+
+        With `trials` the model holds how it did on held-out passes, which takes a few seconds more.
+        """
+        return train(self.normal_work(), self._recording_of if trials else None)
 
     def normal_work(self) -> NormalWork:
         """What `finish` fits."""
@@ -180,6 +183,11 @@ class Learner(JointInput):
     @property
     def _segment_number(self) -> int:
         return self._first_segment + (len(self.uses) - 1) * _SEGMENTS_PER_RECORDING + self._segment
+
+    def _recording_of(self, segment: int) -> str:
+        if (number := (segment - self._first_segment) // _SEGMENTS_PER_RECORDING) < 0:
+            return "earlier learning"
+        return self.uses[number].name or f"recording {number + 1}"
 
     def _picture(self, frame: InputFrame, interval: float) -> tuple[np.ndarray | None, str]:
         """The frame in the learned view, or the reason to leave it out."""

@@ -1,17 +1,26 @@
 """What a channel learns from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from dense_armor_ros.learning.mlp import MLP
 from dense_armor_ros.monitor.inputs.sample import Columns, Sample, from_columns
 from dense_armor_ros.monitor.model.appearance.history import FrameTriple
 from dense_armor_ros.monitor.model.observation import Evidence, Mount, ObservationModel, Timing
 from dense_armor_ros.monitor.training.classifiers import Classifiers, fit_classifiers
 from dense_armor_ros.monitor.training.passes import Passes
 from dense_armor_ros.monitor.training.tail import tail_threshold
+
+
+class FoldNetworks(NamedTuple):
+    """What a channel leaves for the trials."""
+
+    networks: list[MLP]  # for each fold, one that has not seen it
+    readings: np.ndarray  # of each keyframe, by that of its fold
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +36,7 @@ class TrainingSet:
     motions: Sequence[np.ndarray | None]  # and the camera's motion since the previous picture
     rows: np.ndarray
     held_out: Sequence[Evidence] = ()  # the `evidence` for each of `rows`, under made-up light
+    by_fold: dict[str, FoldNetworks] = field(default_factory=dict)  # by channel
 
     @property
     def mount(self) -> Mount:

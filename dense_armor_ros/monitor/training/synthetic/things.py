@@ -232,3 +232,9 @@ def known_thing(picture: np.ndarray, rng: Rng) -> Thing:
     return Thing(
         sprite, rng.random(2) * (width, height), np.zeros(2), rng.uniform(0, 360), 0, 0, -math.inf, True
     )
+
+
+def lying_thing(picture: np.ndarray, centre: np.ndarray, length: float, rng: Rng) -> Thing:
+    """A loose thing that lies still in this RGB picture. `length` is in picture widths."""
+    sprite = _painted(_loose(length * picture.shape[1], rng), picture, rng)
+    return Thing(sprite, centre, np.zeros(2), rng.uniform(0, 360), 0, 0, -math.inf, True)
