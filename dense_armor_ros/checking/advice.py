@@ -5,8 +5,8 @@ import numpy as np
 from dense_armor_ros.checking.alarms import hourly_bound
 from dense_armor_ros.checking.assessment import Assessment
 
-WEAK_SHARE = 0.8  # of the faults, or of the things in a place
-BLIND_SHARE = 0.5
+_WEAK_SHARE = 0.8  # of the faults
+_BLIND_SHARE = 0.5  # of the things in a place
 _WORTHWHILE = 0.05  # change in the mean share caught
 _REMEDIES = {
     "intrusion": "learn more cycles, and keep what changes between them out of view or in `ignore`",
@@ -37,10 +37,10 @@ def next_steps(found: Assessment) -> list[str]:
     steps += [
         f"to catch more of {cause}, {_REMEDIES[cause]}"
         for cause, share in found.caught.items()
-        if share < WEAK_SHARE and not (jointless and cause == "joint_mismatch")
+        if share < _WEAK_SHARE and not (jointless and cause == "joint_mismatch")
     ]
-    if blind := np.count_nonzero(found.noticed < BLIND_SHARE):
-        steps.append(f"see with --report whether the {blind} places in which it misses most things matter")
+    if blind := np.mean(found.noticed < _BLIND_SHARE):
+        steps.append(f"it misses most things in {blind:.0%} of the picture: --report shows where")
     if not found.replayed:
         return [*steps, "check on normal work from another day: `check --model MODEL RECORDING...`"]
     if (found.hourly_bound or np.inf) > 1 and not found.false_alarms:

@@ -37,6 +37,7 @@ class JudgedFrame(NamedTuple):
     camera_motion: np.ndarray | None  # see `FrameHistory.add`
     detector: Detector
     exclusion: np.ndarray | float = 0.0
+    may_lead: bool = True  # whether a fault may begin just after it
 
 
 class Clip(NamedTuple):
@@ -98,6 +99,8 @@ class ClipReservoir:
             first -= 1
         if onset - recent[0].sample.t >= _LEAD_S and onset - self._onset_at >= _APART_S:
             self._onset_at, frames = onset, list(recent)
+            if not all(each.may_lead for each in frames[:first]):
+                return
             timely = [each for each in frames[first:] if each.sample.t - onset <= DEADLINE_S + _SLACK_S]
             clip = Clip(frames[:first], timely, row - len(frames) + first)
             keep = heapq.heappush if len(self._drawn) < _MOST_CLIPS else heapq.heappushpop

@@ -123,11 +123,16 @@ def _jam(clip: Clip, rng: Rng) -> Frames:
 
 
 def _drag(clip: Clip, rng: Rng) -> Frames:
-    samples, times, frames = clip.samples, clip.times, []
-    for sample, t in zip(samples, times.tolist(), strict=True):
+    """The pictures are spread over a longer time. None lies between two of the camera's, so fewer come."""
+    samples, times = clip.samples, clip.times
+    frames = samples[:1]
+    for sample, t in zip(samples[1:], times[1:].tolist(), strict=True):
         shown = samples[np.abs(times - _DRAG_PACE * t).argmin()].measurements
-        pace = 1 - (1 - _DRAG_PACE) * min(t / (shown.span or SPAN_S), 1)
-        frames.append(sample._replace(measurements=shown._replace(flow=shown.flow * np.float32(pace))))
+        step = shown.step / _DRAG_PACE
+        if sample.t - frames[-1].t > step - shown.step / 2:
+            span = max(shown.span, step)
+            flow = shown.flow * np.float32(1 - (1 - _DRAG_PACE) * min(t / (span or SPAN_S), 1))
+            frames.append(sample._replace(measurements=shown._replace(flow=flow, span=span, step=step)))
     return frames
 
 

@@ -22,7 +22,7 @@ from dense_armor_ros.monitor.trials.clips import Detector, JudgedFrame
 from dense_armor_ros.monitor.trials.record import TrialRecord
 from dense_armor_ros.monitor.trials.runner import TrialRunner
 
-_TRIALS_PER_S, _LEAST_TRIALS, _MOST_TRIALS = 0.15, 4, 24  # for each cause, by the seconds of normal work
+_TRIALS_PER_S, _LEAST_TRIALS, _MOST_TRIALS = 0.15, 4, 32  # for each cause, by the seconds of normal work
 
 
 def try_held_out(model: Model, training: TrainingSet, name_of: Callable[[int], str]) -> TrialRecord:
@@ -48,7 +48,9 @@ def _judge_pass(runner: TrialRunner, detector: Detector, training: TrainingSet, 
             Score(name, model.channels[name].cause, each.readings[row] / model.thresholds[name])
             for name, each in known.items()
         ]
-        runner.add(JudgedFrame(sample, timing, training.motions[row], detector, exclusion), scores)
+        # What only this pass shows alarms here, but the whole model knows it, so it would hide no fault.
+        calm = not any(each.value > 1 for each in scores)
+        runner.add(JudgedFrame(sample, timing, training.motions[row], detector, exclusion, calm), scores)
 
 
 def _mounts(training: TrainingSet) -> list[Mount]:

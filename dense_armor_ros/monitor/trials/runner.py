@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import cycle, islice
 
 import numpy as np
@@ -19,6 +20,22 @@ _LONGEST_STEP_S = 1.5  # after a longer one, a new run begins
 _TRIALS_PER_PROBE = 5
 _CLIPS_PER_TRIAL = 3  # that are tried, until one suits the fault
 _UNIFORM = ("camera_frozen", "camera_covered", "camera_moved")  # alike at any moment: half the trials do
+# To save time, only the channels of a fault's cause and of these read it. That can only lower a share.
+_MISTAKEN_FOR = {
+    "intrusion": (),
+    "part_missing": ("intrusion",),
+    "joint_mismatch": ("camera_frozen", "part_missing"),
+    "camera_frozen": ("joint_mismatch",),
+    "camera_covered": ("camera_blurred", "intrusion"),
+    "camera_blurred": ("camera_covered", "intrusion"),
+    "camera_moved": ("intrusion",),
+}
+_WITHOUT_JOINTS = (
+    "intrusion",
+    "camera_covered",
+    "camera_blurred",
+    "camera_moved",
+)  # none of those reads them
 
 
 class _TraceWriter:
@@ -30,7 +47,7 @@ class _TraceWriter:
 
     def add(self, run: int, t: float, scores: Sequence[Score], blind: bool = False) -> None:
         by_name = {each.channel: each for each in scores}
-        ordered = [by_name[name] for name in self._channels]
+        ordered = [by_name.get(name, Score(name, "", 0.0)) for name in self._channels]
         self._numbers.extend((run, t, blind))
         self._numbers.extend(each.value if each.value >= 0 else UNAVAILABLE for each in ordered)
         self._numbers.extend(each.inconclusive for each in ordered)
@@ -88,7 +105,7 @@ class TrialRunner:
         for name in _schedule(self._model, count):
             if played := self._played(name, supply):
                 clip, samples = played
-                for t, scores in _scored(clip, samples):
+                for t, scores in _scored(clip, samples, FAULTS[name].cause):
                     faulty.add(len(kinds), t, scores)
                 kinds.append(name)
                 leads.append(clip.lead_row)
@@ -118,16 +135,17 @@ def _schedule(model: Model, count: int) -> Iterator[str]:
             yield from turn * max(round(count / (1 + (cause in _UNIFORM)) / len(turn)), 1)
 
 
-def _scored(clip: Clip, samples: list[Sample]) -> Iterator[tuple[float, list[Score]]]:
+def _scored(clip: Clip, samples: list[Sample], cause: str) -> Iterator[tuple[float, list[Score]]]:
     """The time since the onset and the scores: of the last normal frame, and of each faulty one."""
-    (model, observation), last = clip.detector, clip.lead[-1]
-    scorer, history = Scorer(model), clip.history()
-    for frame, sample in zip([last, *clip.frames], [last.sample, *samples], strict=True):
-        picture = sample.measurements.picture
-        evidence = observation.compare(
-            sample, frame.timing, history.triple(sample.t, picture), frame.exclusion
-        )
+    (model, observation), causes = clip.detector, (cause, *_MISTAKEN_FOR[cause])
+    channels = {name: each for name, each in model.channels.items() if each.cause in causes}
+    scorer, history = Scorer(replace(model, channels=channels)), clip.history()
+    normal = {frame.sample.t: frame for frame in (clip.lead[-1], *clip.frames)}
+    for sample in (clip.lead[-1].sample, *samples):
+        frame, picture = normal[sample.t], sample.measurements.picture
+        seen = sample._replace(pose=sample.pose[:0]) if cause in _WITHOUT_JOINTS else sample
+        evidence = observation.compare(seen, frame.timing, history.triple(sample.t, picture), frame.exclusion)
         scores, masks = scorer.score(evidence, 1.0)
-        motion = evidence.appearance.motion
+        motion = evidence.appearance.motion if "intrusion" in causes else None
         history.add(sample.t, picture, motion.matrix if motion else None, joined(list(masks.values())))
         yield sample.t - samples[0].t, scores
