@@ -93,7 +93,11 @@ class Assessment:
     @property
     def not_measured(self) -> dict[str, str]:
         """The reason, by cause."""
-        reasons = {"part_missing": "nothing in view stands out as a part"} if self.record.kinds else {}
+        reasons = (
+            {"part_missing": "the robot carries nothing that stands out by its colour"}
+            if self.record.kinds
+            else {}
+        )
         reasons |= {} if self.model.mount.fixed else {"camera_moved": "only a fixed camera is checked for it"}
         usual = "no such fault would show" if self.record.kinds else "too little unbroken normal work"
         untried = {cause: reasons.get(cause, usual) for cause in TRIED_CAUSES if cause not in self.by_cause}

@@ -80,12 +80,12 @@ class FramePreprocessor:
             flow, detail = cell_motion(steps[0].small, small, reduce(np.add, (s.flow for s in steps)), span)
             if with_fastest:
                 fastest = fastest_points(fine, last[0], match_gain(steps[0].fine, fine), span)
-        quality = _contrast(grey), sharpness(fine, 0.5), *self._repeats.measure(fine, interval)
+        quality = relative_contrast(grey), sharpness(fine, 0.5), *self._repeats.measure(fine, interval)
         longest = max((step.seconds for step in steps), default=0.0)
         return FrameMeasurements(picture, look_of(small), flow, detail, span, longest, fastest, *quality)
 
 
-def _contrast(grey: np.ndarray) -> float:
+def relative_contrast(grey: np.ndarray) -> float:
     """Detail relative to brightness, so that a dimmer lamp leaves it alone and a cloth does not."""
     small = cv2.resize(grey, (PICTURE_SIZE[0] // 2, PICTURE_SIZE[1] // 2), interpolation=cv2.INTER_AREA)
     detail = cv2.norm(small, cv2.blur(small, (5, 5)), cv2.NORM_L2) / math.sqrt(small.size)

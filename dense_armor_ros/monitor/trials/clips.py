@@ -58,6 +58,14 @@ class Clip(NamedTuple):
         """Of `frames`, since the onset."""
         return np.array([each.t for each in self.samples]) - self.frames[0].sample.t
 
+    def thinned(self, period: float) -> "Clip":
+        """With `frames` at least so many seconds apart, counted back from the deadline."""
+        kept = self.frames[-1:]
+        for frame in reversed(self.frames[1:-1]):
+            if min(kept[0].sample.t - frame.sample.t, frame.sample.t - self.frames[0].sample.t) >= period:
+                kept.insert(0, frame)
+        return self._replace(frames=self.frames[:1] + kept) if len(self.frames) > 1 else self
+
     def history(self) -> FrameHistory:
         """As it was before the lead's last frame."""
         history = FrameHistory()

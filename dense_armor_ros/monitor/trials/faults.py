@@ -10,12 +10,13 @@ import cv2
 import numpy as np
 
 from dense_armor_ros.monitor.inputs.cell_motion import SPAN_S, levelled, look_of
+from dense_armor_ros.monitor.inputs.preprocessor import relative_contrast
 from dense_armor_ros.monitor.inputs.sample import Sample
 from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
 from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.training.keyframe_pairs import measured
 from dense_armor_ros.monitor.training.synthetic.lens import LensFault, random_lens_fault
-from dense_armor_ros.monitor.training.synthetic.parts import find_part, without_part
+from dense_armor_ros.monitor.training.synthetic.parts import carried_part, without_part
 from dense_armor_ros.monitor.training.synthetic.things import Rng, lying_thing, pasted, random_thing
 from dense_armor_ros.monitor.trials.clips import Clip
 from dense_armor_ros.sync.joint_window import AGES, position_at
@@ -33,6 +34,7 @@ _DEFOCUS_WIDTHS = (0.007, 0.014)  # the blur's sigma
 _KNOCK_WIDTHS, _KNOCK_DEGREES = 0.025, 2.0
 _DRAG_PACE = 0.5
 _SLIP_RAD, _SLIP_S = 0.25, 0.5
+_OTHER_TIMES = 30  # keyframes that show whether a thing is always there
 _NOISE_LEVELS = 0.6  # of a live sensor, in the small picture
 
 Frames = list[Sample] | None
@@ -72,8 +74,9 @@ def _object(size: tuple[float, float], clip: Clip, rng: Rng) -> Frames:
 
 
 def _lost_part(clip: Clip, rng: Rng) -> Frames:
-    pictures = _pictures(clip)
-    part = find_part(pictures[0], clip.detector.observation.watched)
+    pictures, (model, observation) = _pictures(clip), clip.detector
+    others = model.keyframes["picture"][rng.integers(len(model.keyframes["t"]), size=_OTHER_TIMES)]
+    part = carried_part(pictures, others, observation.watched, model.mount.fixed)
     return None if part is None else _showing(clip, without_part(pictures, part))
 
 
@@ -183,8 +186,8 @@ def _showing(clip: Clip, pictures: Sequence[np.ndarray]) -> list[Sample]:
         picture, before = cv2.convertScaleAbs(np.maximum(each, 0)), sample.measurements
         grey = _grey(picture)
         kept = (sharpness(grey, 0.0) + 1e-3) / (sharpness(_grey(before.picture), 0.0) + 1e-3)
-        look = look_of(levelled(grey))
-        frames.append(_measuring(sample, picture=picture, look=look, sharpness=before.sharpness * kept))
+        shown = {"picture": picture, "look": look_of(levelled(grey)), "contrast": relative_contrast(grey)}
+        frames.append(_measuring(sample, **shown, sharpness=before.sharpness * kept))
     return frames
 
 
@@ -230,7 +233,7 @@ FAULTS = {
     "arm or person": FaultKind("intrusion", _intruder, weight=3),
     "object": FaultKind("intrusion", partial(_object, OBJECT), _fixed),
     "small object": FaultKind("intrusion", partial(_object, _SMALL_OBJECT), _fixed),
-    "lost part": FaultKind("part_missing", _lost_part),
+    "dropped part": FaultKind("part_missing", _lost_part, in_motion=True),
     "jam": FaultKind("joint_mismatch", _jam, _jointed, in_motion=True),
     "runaway": FaultKind("joint_mismatch", _runaway, _jointed, in_motion=True),
     "half speed": FaultKind("joint_mismatch", _drag, _jointed, in_motion=True),

@@ -23,6 +23,7 @@ from dense_armor_ros.monitor.trials.record import TrialRecord
 from dense_armor_ros.monitor.trials.runner import TrialRunner
 
 _TRIALS_PER_S, _LEAST_TRIALS, _MOST_TRIALS = 0.15, 4, 32  # for each cause, by the seconds of normal work
+_PERIOD_S = 0.15  # to save time frames are read no more often, as in long learning, which keeps no more
 
 
 def try_held_out(model: Model, training: TrainingSet, name_of: Callable[[int], str]) -> TrialRecord:
@@ -34,17 +35,21 @@ def try_held_out(model: Model, training: TrainingSet, name_of: Callable[[int], s
         if len(rows) and (passes.folds != passes.folds[rows[0]]).any():
             runner.start(name_of(int(training.keyframes["segment"][rows[0]])))
             _judge_pass(runner, detectors[passes.folds[rows[0]]], training, rows)
-    return runner.finish(int(np.clip(_TRIALS_PER_S * training.clock[-1], _LEAST_TRIALS, _MOST_TRIALS)))
+    count = np.clip(_TRIALS_PER_S * training.clock[-1], _LEAST_TRIALS, _MOST_TRIALS)
+    return runner.finish(int(count), _PERIOD_S)
 
 
 def _judge_pass(runner: TrialRunner, detector: Detector, training: TrainingSet, rows: np.ndarray) -> None:
     model, known = detector.model, training.by_fold  # the dearest channels have read these frames already
     scorer = Scorer(replace(model, channels={n: c for n, c in model.channels.items() if n not in known}))
     timing = Timing(model.mount.joints.lag if model.mount.joints else 0.0)
+    read_at, read = -np.inf, []
     for row in rows.tolist():
         sample, exclusion = training.sample(row), training.passes.exclusion(row)
-        evidence = detector.observation.compare(sample, timing, training.triples[row], exclusion)
-        scores = scorer.score(evidence, 1.0)[0] + [
+        if sample.t - read_at >= _PERIOD_S:
+            evidence = detector.observation.compare(sample, timing, training.triples[row], exclusion)
+            read_at, read = sample.t, scorer.score(evidence, 1.0)[0]
+        scores = read + [
             Score(name, model.channels[name].cause, each.readings[row] / model.thresholds[name])
             for name, each in known.items()
         ]

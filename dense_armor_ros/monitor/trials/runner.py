@@ -97,10 +97,10 @@ class TrialRunner:
         self._normal.add(len(self._sources) - 1, sample.t, scores, blind)
         self._last = sample
 
-    def finish(self, count: int) -> TrialRecord:
-        """With about `count` trials for each cause."""
+    def finish(self, count: int, period: float = 0.0) -> TrialRecord:
+        """With about `count` trials for each cause, whose frames are at least `period` seconds apart."""
         faulty, kinds, leads = _TraceWriter(self._channels), list[str](), []
-        clips = self._reservoir.clips
+        clips = [clip.thinned(period) for clip in self._reservoir.clips]
         supply = {False: cycle(clips), True: cycle(brisk(clips))}
         for name in _schedule(self._model, count):
             if played := self._played(name, supply):
