@@ -13,6 +13,7 @@ from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.monitor.trials.record import ScoreTrace, TrialRecord
 
 CONFIDENCE = 0.95
+_SETTLED_S = 1.0  # of calm, after which the decision remembers nothing
 CAUSE_OF = {kind.name: kind.cause for kind in CHANNELS}
 
 
@@ -55,10 +56,10 @@ def _causes(trace: ScoreTrace, channels: tuple[str, ...], settings: Settings) ->
     causes, values = np.full(len(trace.t), "", object), trace.values * settings.sensitivity
     quiet = ((values >= 0) & (values < CALM)).all(axis=1) & ~trace.blind
     for rows in trace.runs():
-        decision, calm = Decision(), False
+        decision, stirred_at = Decision(), trace.t[rows[0]]
         for row in rows.tolist():
-            # A calm monitor stays so through quiet frames. The last of them gives the next one its interval.
-            if calm and quiet[row : row + 2].all():
+            # Quiet frames change nothing then. The last of them gives the next one its interval.
+            if trace.t[row] - stirred_at > _SETTLED_S and quiet[row : row + 2].all():
                 continue
             scores = [
                 Score(name, CAUSE_OF[name], value, inconclusive=unsure, reason="unavailable" * (value < 0))
@@ -68,5 +69,5 @@ def _causes(trace: ScoreTrace, channels: tuple[str, ...], settings: Settings) ->
             ]
             ruling = decision.update(float(trace.t[row]), scores, settings)
             causes[row] = ruling.causes[0] if ruling.causes else "check_unavailable" * int(trace.blind[row])
-            calm = ruling.calm and quiet[row]
+            stirred_at = stirred_at if ruling.calm and quiet[row] else trace.t[row]
     return causes

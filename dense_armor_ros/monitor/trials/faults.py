@@ -14,6 +14,7 @@ from dense_armor_ros.monitor.inputs.preprocessor import relative_contrast
 from dense_armor_ros.monitor.inputs.sample import Sample
 from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
 from dense_armor_ros.monitor.model.model import Model
+from dense_armor_ros.monitor.model.motion.agreement import expected_speed
 from dense_armor_ros.monitor.training.keyframe_pairs import measured
 from dense_armor_ros.monitor.training.synthetic.lens import LensFault, random_lens_fault
 from dense_armor_ros.monitor.training.synthetic.parts import carried_part, without_part
@@ -34,6 +35,7 @@ _DEFOCUS_WIDTHS = (0.007, 0.014)  # the blur's sigma
 _KNOCK_WIDTHS, _KNOCK_DEGREES = 0.025, 2.0
 _DRAG_PACE = 0.5
 _SLIP_RAD, _SLIP_S = 0.25, 0.5
+_FALL_HEIGHTS, _FALL_S = 0.2, 0.3  # the most that a dropped part falls, and in what time
 _OTHER_TIMES = 30  # keyframes that show whether a thing is always there
 _NOISE_LEVELS = 0.6  # of a live sensor, in the small picture
 
@@ -77,7 +79,17 @@ def _lost_part(clip: Clip, rng: Rng) -> Frames:
     pictures, (model, observation) = _pictures(clip), clip.detector
     others = model.keyframes["picture"][rng.integers(len(model.keyframes["t"]), size=_OTHER_TIMES)]
     part = carried_part(pictures, others, observation.watched, model.mount.fixed)
-    return None if part is None else _showing(clip, without_part(pictures, part))
+    if part is None:
+        return None
+    shown = without_part(pictures, part)
+    if model.mount.fixed:  # which goes on seeing it
+        falling = np.dstack([pictures[0] * part[..., None], part]).astype(np.float32)
+        depths = _FALL_HEIGHTS * rng.random() * PICTURE_SIZE[1] * np.minimum(clip.times / _FALL_S, 1) ** 2
+        layers = (
+            cv2.warpAffine(falling, np.array([[1.0, 0, 0], [0, 1, y]]), PICTURE_SIZE) for y in depths.round()
+        )
+        shown = list(map(pasted, shown, layers))
+    return _showing(clip, shown)
 
 
 def _on_lens(covers: bool, clip: Clip, rng: Rng) -> Frames:
@@ -146,10 +158,14 @@ def _runaway(clip: Clip, rng: Rng) -> Frames:
 
 
 def _slip(clip: Clip, rng: Rng) -> Frames:
-    """The joint is drawn by its share of the work's travel."""
-    model = clip.detector.model
-    assert model.mount.joints
-    travel = model.keyframes["pose"].var(axis=0) * (model.mount.joints.weights > 0)
+    """The joint is drawn by how much its travel in the work moves the picture."""
+    model, first = clip.detector.model, clip.samples[0]
+    joints, spans = model.mount.joints, np.diag(model.keyframes["pose"].std(axis=0))
+    assert joints
+    travel = (joints.weights > 0) * 1.0
+    if joints.jacobian and first.pose.size:
+        places = joints.placed(np.tile(first.pose, (len(spans), 1)))
+        travel *= np.square(expected_speed(joints.jacobian.predict(places, spans, 0 * spans))) + 1e-12
     creep = _SLIP_RAD * rng.choice([-1, 1]) * rng.multinomial(1, travel / travel.sum())
     return _reporting(clip, lambda true, since: true + (since / _SLIP_S).clip(0, 1) * creep)
 

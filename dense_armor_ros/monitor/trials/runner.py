@@ -98,10 +98,10 @@ class TrialRunner:
         self._last = sample
 
     def finish(self, count: int, period: float = 0.0) -> TrialRecord:
-        """With about `count` trials for each cause, whose frames are at least `period` seconds apart."""
+        """With about `count` trials for each cause. Those not in motion get a frame every `period` s."""
         faulty, kinds, leads = _TraceWriter(self._channels), list[str](), []
-        clips = [clip.thinned(period) for clip in self._reservoir.clips]
-        supply = {False: cycle(clips), True: cycle(brisk(clips))}
+        clips = self._reservoir.clips
+        supply = {False: cycle([clip.thinned(period) for clip in clips]), True: cycle(brisk(clips))}
         for name in _schedule(self._model, count):
             if played := self._played(name, supply):
                 clip, samples = played

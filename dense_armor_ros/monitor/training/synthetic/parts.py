@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 _LEAST_TINT = 0.35  # in log ratios of the colours, by which a part differs from the scene
+_ALIKE = 0.6  # of its tint, within which a pixel belongs to it
 _PART_SHARES = (0.0012, 0.15)  # of the picture
 _LEAST_FILL = 0.45  # of its bounding box
 _MOST_STRETCH = 2.5
@@ -31,21 +32,19 @@ def carried_part(
         carried = not stays if fixed else stays and change.mean() > _SCENE_LEVELS
         absent = np.abs(others[:, patch] - first[patch]).max(axis=2).mean(axis=1) > _SAME_LEVELS
         if carried and absent.mean() >= _ABSENT_SHARE:
-            return cv2.dilate(patch.view(np.uint8), _RIM)
+            return patch.view(np.uint8)
     return None
 
 
 def _coloured_patches(picture: np.ndarray, watched: np.ndarray) -> Iterator[np.ndarray]:
     """bool masks of compact patches of one tint, the most striking first."""
-    logs = np.log(picture + np.float32(20))
-    tints = logs - logs.mean(axis=2, keepdims=True)
-    tints -= np.median(tints[::4, ::4], axis=(0, 1))
+    tints = _tints(picture)
     strength = np.linalg.norm(tints, axis=2) * watched
     for _ in range(_CANDIDATES):
         _, peak, _, (x, y) = cv2.minMaxLoc(strength)
         if peak < _LEAST_TINT:
             return
-        alike = np.linalg.norm(tints - tints[y, x], axis=2) < 0.6 * peak
+        alike = np.linalg.norm(tints - tints[y, x], axis=2) < _ALIKE * peak
         _, labels, stats, _ = cv2.connectedComponentsWithStats(alike.view(np.uint8))
         patch, (_, _, width, height, area) = labels == labels[y, x], stats[labels[y, x]].tolist()
         strength[cv2.dilate(patch.view(np.uint8), _RIM) > 0] = 0
@@ -57,15 +56,18 @@ def _coloured_patches(picture: np.ndarray, watched: np.ndarray) -> Iterator[np.n
 
 
 def without_part(pictures: Sequence[np.ndarray], part: np.ndarray) -> list[np.ndarray]:
-    """`part` is its mask in the first picture, from where it is followed."""
-    x, y, width, height = cv2.boundingRect(part)
-    shape, look = part[y : y + height, x : x + width], pictures[0][y : y + height, x : x + width]
-    painted = []
+    """`part` is its mask in the first picture, from where it is followed by its tint."""
+    tint, painted = _tints(pictures[0])[part > 0].mean(axis=0), []
     for picture in pictures:
-        left, top = max(x - _SEARCH_PX, 0), max(y - _SEARCH_PX, 0)
-        near = picture[top : y + height + _SEARCH_PX, left : x + width + _SEARCH_PX]
-        across, down = cv2.minMaxLoc(cv2.matchTemplate(near, look, cv2.TM_SQDIFF))[2]
-        x, y, mask = left + across, top + down, np.zeros_like(part)
-        mask[y : y + height, x : x + width] = shape
-        painted.append(cv2.inpaint(picture, mask, 2, cv2.INPAINT_NS))
+        alike = np.linalg.norm(_tints(picture) - tint, axis=2) < _ALIKE * np.linalg.norm(tint)
+        found = cv2.dilate(part, _RIM, iterations=_SEARCH_PX) & alike.view(np.uint8)
+        part = found if found.any() else part
+        painted.append(cv2.inpaint(picture, cv2.dilate(found, _RIM), 2, cv2.INPAINT_NS))
     return painted
+
+
+def _tints(picture: np.ndarray) -> np.ndarray:
+    """Each pixel's colour without its brightness, less the scene's."""
+    logs = np.log(picture + np.float32(20))
+    tints = logs - logs.mean(axis=2, keepdims=True)
+    return tints - np.median(tints[::4, ::4], axis=(0, 1))
