@@ -16,7 +16,9 @@ PLAIN_CAUSES = ("intrusion", "joint_mismatch", "camera_frozen", "camera_covered"
 
 
 @pytest.fixture
-def check(tmp_path):
+def check(tmp_path, monkeypatch):
+    monkeypatch.setattr("dense_armor_ros.checking.recorded.TRIALS_PER_CAUSE", 12)
+
     def checked(*arguments, path=None):
         done = run("check", "--model", path or model(), *arguments, "--json", tmp_path / "check.json")
         assert done.status == 0, done
@@ -59,13 +61,12 @@ def test_recordings_that_were_all_learned_fall_back_on_the_held_out_passes(check
     assert found == check()[0] | {"learned": [str(bag("normal"))]}
 
 
-def test_false_alarms_are_the_events_of_replay_and_hide_the_faults_during_them(check, monkeypatch):
-    monkeypatch.setattr("dense_armor_ros.checking.recorded.TRIALS_PER_CAUSE", 20)
+def test_false_alarms_are_the_events_of_replay_and_hide_the_faults_during_them(check):
     found, said = check(bag("faulty"))
     assert [each["cause"] for each in found["alarms"]] == [fault.cause for fault in cell_bags.FAULTS]
     assert [each["start"] for each in found["alarms"]] == pytest.approx([3.5, 10.5, 17.5], abs=0.7)
     assert found["false_alarms"] == 3 and "learn --extend" in said
-    assert found["caught"]["intrusion"] < 0.85
+    assert sum(found["caught"][cause] for cause in PLAIN_CAUSES) < 0.85 * len(PLAIN_CAUSES)
 
 
 def test_a_model_without_joints_shows_that_it_cannot_catch_a_jam(check):

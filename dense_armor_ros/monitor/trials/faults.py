@@ -25,8 +25,8 @@ from dense_armor_ros.vision.quality.frame_quality import sharpness
 
 TRIES = 20  # to draw something that is plainly visible
 _PLAIN_LEVELS = 35  # by which most of such a thing differs from what it hides
-_INTRUDER_SHARES = (0.01, 0.04)  # of the picture
-_SEEN_AFTER_S = 0.7  # when an intruder has that size
+_INTRUDER_SHARES = (0.015, 0.05)  # of the picture
+_SEEN_AFTER_S = 0.6  # from when an intruder has that size
 # Things, as their length in picture widths and their least share of the picture.
 OBJECT, _SMALL_OBJECT = (0.13, 0.005), (0.06, 0.001)
 _LEAST_COVERED, _LEAST_SMUDGED = 0.35, 0.2  # shares of the watched picture
@@ -53,12 +53,13 @@ def plainly_visible(layer: np.ndarray, picture: np.ndarray, watched: np.ndarray,
 
 def _intruder(clip: Clip, rng: Rng) -> Frames:
     pictures, times, watched = _pictures(clip), clip.times - _SEEN_AFTER_S, clip.detector.observation.watched
-    picture = pictures[np.abs(times).argmin()]
-    for _ in range(TRIES):
-        thing = replace(random_thing(picture, OBJECT[0], rng), arrival_s=-math.inf)
-        layer = thing.layer(0, PICTURE_SIZE)
-        if layer[..., 3].mean() <= _INTRUDER_SHARES[1] and plainly_visible(
-            layer, picture, watched, _INTRUDER_SHARES[0]
+    middle = int(np.abs(times).argmin())
+    for _ in range(2 * TRIES):
+        thing = replace(random_thing(pictures[middle], OBJECT[0], rng), arrival_s=-math.inf)
+        if all(
+            (layer := thing.layer(times[row], PICTURE_SIZE))[..., 3].mean() <= _INTRUDER_SHARES[1]
+            and plainly_visible(layer, pictures[row], watched, _INTRUDER_SHARES[0])
+            for row in (middle, -1)
         ):
             layers = (thing.layer(t, PICTURE_SIZE) for t in times.tolist())
             return _showing(clip, list(map(pasted, pictures, layers)))
