@@ -12,7 +12,7 @@ from dense_armor_ros.monitor.monitor import Monitor
 from dense_armor_ros.monitor.scoring import Score
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.monitor.training.duplicates import DuplicateFinder
-from dense_armor_ros.monitor.trials.clips import Detector, JudgedFrame
+from dense_armor_ros.monitor.trials.clips import JudgedFrame, PreparedModel
 from dense_armor_ros.monitor.trials.record import TrialRecord
 from dense_armor_ros.monitor.trials.runner import TrialRunner
 from dense_armor_ros.recordings.recording import Recording
@@ -37,7 +37,7 @@ class RecordedTrials:
         observation = ObservationModel(
             model.keyframes, model.mount, model.watched_by(settings), model.accepted
         )
-        self._detector, self._keyframes = Detector(model, observation), DuplicateFinder()
+        self._detector, self._keyframes = PreparedModel(model, observation), DuplicateFinder()
         self._keyframes.reset(from_columns(model.keyframes, row) for row in range(len(model.keyframes["t"])))
         self._segment, self._learned = 0, False
 

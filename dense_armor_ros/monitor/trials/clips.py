@@ -22,7 +22,7 @@ _BRISK_SHARE = 0.25  # of the clips
 _MOTION_S = 0.5  # after the onset, over which the motion counts
 
 
-class Detector(NamedTuple):
+class PreparedModel(NamedTuple):
     """What judges a frame. Neither part has learned from it."""
 
     model: Model
@@ -35,18 +35,18 @@ class JudgedFrame(NamedTuple):
     sample: Sample
     timing: Timing
     camera_motion: np.ndarray | None  # see `FrameHistory.add`
-    detector: Detector
+    detector: PreparedModel
     exclusion: np.ndarray | float = 0.0
     may_lead: bool = True  # whether a fault may begin just after it
 
 
-class Clip(NamedTuple):
+class TrialClip(NamedTuple):
     lead: list[JudgedFrame]
     frames: list[JudgedFrame]  # from the onset to the deadline
     lead_row: int  # the number of the lead's last frame
 
     @property
-    def detector(self) -> Detector:
+    def detector(self) -> PreparedModel:
         return self.frames[0].detector
 
     @property
@@ -58,7 +58,7 @@ class Clip(NamedTuple):
         """Of `frames`, since the onset."""
         return np.array([each.t for each in self.samples]) - self.frames[0].sample.t
 
-    def thinned(self, period: float) -> "Clip":
+    def thinned(self, period: float) -> "TrialClip":
         """With `frames` at least so many seconds apart, counted back from the deadline."""
         kept = self.frames[-1:]
         for frame in reversed(self.frames[1:-1]):
@@ -80,12 +80,12 @@ class ClipReservoir:
 
     def __init__(self, rng: np.random.Generator) -> None:
         self._rng = rng
-        self._drawn: list[tuple[float, Clip]] = []
+        self._drawn: list[tuple[float, TrialClip]] = []
         self._recent: deque[JudgedFrame] = deque()
         self._onset_at = -np.inf
 
     @property
-    def clips(self) -> list[Clip]:
+    def clips(self) -> list[TrialClip]:
         """In random order."""
         return [clip for _, clip in sorted(self._drawn, key=lambda pair: pair[0])]
 
@@ -110,12 +110,12 @@ class ClipReservoir:
             if not all(each.may_lead for each in frames[:first]):
                 return
             timely = [each for each in frames[first:] if each.sample.t - onset <= DEADLINE_S + _SLACK_S]
-            clip = Clip(frames[:first], timely, row - len(frames) + first)
+            clip = TrialClip(frames[:first], timely, row - len(frames) + first)
             keep = heapq.heappush if len(self._drawn) < _MOST_CLIPS else heapq.heappushpop
             keep(self._drawn, (self._rng.random(), clip))
 
 
-def brisk(clips: list[Clip]) -> list[Clip]:
+def brisk(clips: list[TrialClip]) -> list[TrialClip]:
     """The quarter in which both the joints and the picture move most, in their order."""
     if not clips:
         return []
@@ -124,7 +124,7 @@ def brisk(clips: list[Clip]) -> list[Clip]:
     return [clip for clip, rank in zip(clips, ranks, strict=True) if rank >= least]
 
 
-def _speeds(clip: Clip) -> tuple[float, float]:
+def _speeds(clip: TrialClip) -> tuple[float, float]:
     frame = clip.frames[min(int(clip.times.searchsorted(_MOTION_S)), len(clip.frames) - 1)]
     cells, joints = watched_cells(clip.detector.observation.watched), clip.detector.model.mount.joints
     seen = [

@@ -19,7 +19,7 @@ from dense_armor_ros.monitor.training.keyframe_pairs import measured
 from dense_armor_ros.monitor.training.synthetic.lens import LensFault, random_lens_fault
 from dense_armor_ros.monitor.training.synthetic.parts import carried_part, without_part
 from dense_armor_ros.monitor.training.synthetic.things import Rng, lying_thing, pasted, random_thing
-from dense_armor_ros.monitor.trials.clips import Clip
+from dense_armor_ros.monitor.trials.clips import TrialClip
 from dense_armor_ros.sync.joint_window import AGES, position_at
 from dense_armor_ros.vision.quality.frame_quality import sharpness
 
@@ -51,7 +51,7 @@ def plainly_visible(layer: np.ndarray, picture: np.ndarray, watched: np.ndarray,
     return bool(2 * np.count_nonzero(contrasts >= _PLAIN_LEVELS) > len(contrasts))
 
 
-def _intruder(clip: Clip, rng: Rng) -> Frames:
+def _intruder(clip: TrialClip, rng: Rng) -> Frames:
     pictures, times, watched = _pictures(clip), clip.times - _SEEN_AFTER_S, clip.detector.observation.watched
     middle = int(np.abs(times).argmin())
     for _ in range(2 * TRIES):
@@ -66,7 +66,7 @@ def _intruder(clip: Clip, rng: Rng) -> Frames:
     return None
 
 
-def _object(size: tuple[float, float], clip: Clip, rng: Rng) -> Frames:
+def _object(size: tuple[float, float], clip: TrialClip, rng: Rng) -> Frames:
     pictures, watched = _pictures(clip), clip.detector.observation.watched
     for _ in range(TRIES):
         centre = rng.choice(np.argwhere(watched))[::-1].astype(float)
@@ -76,7 +76,7 @@ def _object(size: tuple[float, float], clip: Clip, rng: Rng) -> Frames:
     return None
 
 
-def _lost_part(clip: Clip, rng: Rng) -> Frames:
+def _lost_part(clip: TrialClip, rng: Rng) -> Frames:
     pictures, (model, observation) = _pictures(clip), clip.detector
     others = model.keyframes["picture"][rng.integers(len(model.keyframes["t"]), size=_OTHER_TIMES)]
     part = carried_part(pictures, others, observation.watched, model.mount.fixed)
@@ -93,7 +93,7 @@ def _lost_part(clip: Clip, rng: Rng) -> Frames:
     return _showing(clip, shown)
 
 
-def _on_lens(covers: bool, clip: Clip, rng: Rng) -> Frames:
+def _on_lens(covers: bool, clip: TrialClip, rng: Rng) -> Frames:
     pictures, watched = (
         [each.astype(np.float32) for each in _pictures(clip)],
         clip.detector.observation.watched,
@@ -108,13 +108,13 @@ def _on_lens(covers: bool, clip: Clip, rng: Rng) -> Frames:
     return None
 
 
-def _defocus(clip: Clip, rng: Rng) -> Frames:
+def _defocus(clip: TrialClip, rng: Rng) -> Frames:
     sigma = rng.uniform(*_DEFOCUS_WIDTHS) * PICTURE_SIZE[0]
     lens = LensFault(False, np.ones(PICTURE_SIZE[::-1], np.float32), sigma, 1.0, np.zeros(3, np.float32))
     return _showing(clip, [lens(each.astype(np.float32)) for each in _pictures(clip)])
 
 
-def _knock(clip: Clip, rng: Rng) -> Frames:
+def _knock(clip: TrialClip, rng: Rng) -> Frames:
     centre, heading = (np.array(PICTURE_SIZE) / 2).tolist(), rng.uniform(0, 2 * math.pi)
     warp = cv2.getRotationMatrix2D(centre, rng.uniform(-_KNOCK_DEGREES, _KNOCK_DEGREES), 1)
     warp[:, 2] += _KNOCK_WIDTHS * PICTURE_SIZE[0] * np.array([math.cos(heading), math.sin(heading)])
@@ -125,20 +125,20 @@ def _knock(clip: Clip, rng: Rng) -> Frames:
     return _with_flow(clip, _showing(clip, pictures))
 
 
-def _freeze(exact: bool, clip: Clip, rng: Rng) -> Frames:
+def _freeze(exact: bool, clip: TrialClip, rng: Rng) -> Frames:
     """Unless it is `exact`, the camera goes on printing the time into the picture."""
     last = clip.lead[-1].sample
     held = _with_flow(clip, _showing(clip, [last.measurements.picture] * len(clip.frames)))
     return [_measuring(each, grain=0.0, repeated=(each.t - last.t) * exact) for each in held]
 
 
-def _jam(clip: Clip, rng: Rng) -> Frames:
+def _jam(clip: TrialClip, rng: Rng) -> Frames:
     last = clip.lead[-1].sample.measurements.picture
     noise = _NOISE_LEVELS * rng.standard_normal((len(clip.frames), *last.shape), np.float32)
     return _with_flow(clip, _showing(clip, list(last + noise)))
 
 
-def _drag(clip: Clip, rng: Rng) -> Frames:
+def _drag(clip: TrialClip, rng: Rng) -> Frames:
     """The pictures are spread over a longer time. None lies between two of the camera's, so fewer come."""
     samples, times = clip.samples, clip.times
     frames = samples[:1]
@@ -152,13 +152,13 @@ def _drag(clip: Clip, rng: Rng) -> Frames:
     return frames
 
 
-def _runaway(clip: Clip, rng: Rng) -> Frames:
+def _runaway(clip: TrialClip, rng: Rng) -> Frames:
     first = clip.frames[0]
     held = first.sample.pose + position_at(first.sample.joint_window, first.timing.lag)
     return _reporting(clip, lambda true, since: np.where(since > 0, held, true) if held.size else true)
 
 
-def _slip(clip: Clip, rng: Rng) -> Frames:
+def _slip(clip: TrialClip, rng: Rng) -> Frames:
     """The joint is drawn by how much its travel in the work moves the picture."""
     model, first = clip.detector.model, clip.samples[0]
     joints, spans = model.mount.joints, np.diag(model.keyframes["pose"].std(axis=0))
@@ -171,7 +171,7 @@ def _slip(clip: Clip, rng: Rng) -> Frames:
     return _reporting(clip, lambda true, since: true + (since / _SLIP_S).clip(0, 1) * creep)
 
 
-def _reporting(clip: Clip, reported: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> list[Sample]:
+def _reporting(clip: TrialClip, reported: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> list[Sample]:
     """`reported` takes the true positions, and each one's time since the onset."""
     frames = []
     for sample, t in zip(clip.samples, clip.times + clip.frames[0].timing.lag, strict=True):
@@ -184,7 +184,7 @@ def _reporting(clip: Clip, reported: Callable[[np.ndarray, np.ndarray], np.ndarr
     return frames
 
 
-def _pictures(clip: Clip) -> list[np.ndarray]:
+def _pictures(clip: TrialClip) -> list[np.ndarray]:
     return [each.measurements.picture for each in clip.samples]
 
 
@@ -196,7 +196,7 @@ def _measuring(sample: Sample, **measurements: np.ndarray | float) -> Sample:
     return sample._replace(measurements=sample.measurements._replace(**measurements))  # type: ignore[arg-type]
 
 
-def _showing(clip: Clip, pictures: Sequence[np.ndarray]) -> list[Sample]:
+def _showing(clip: TrialClip, pictures: Sequence[np.ndarray]) -> list[Sample]:
     """The flow stays. Sharpness falls only as it does in the small picture, which shows less of a blur."""
     frames = []
     for sample, each in zip(clip.samples, pictures, strict=True):
@@ -208,7 +208,7 @@ def _showing(clip: Clip, pictures: Sequence[np.ndarray]) -> list[Sample]:
     return frames
 
 
-def _with_flow(clip: Clip, frames: list[Sample]) -> list[Sample]:
+def _with_flow(clip: TrialClip, frames: list[Sample]) -> list[Sample]:
     every = [*(each.sample for each in clip.lead), *frames]
     times, spans = np.array([each.t for each in every]), np.array([each.measurements.span for each in frames])
     pairs = (
@@ -240,7 +240,7 @@ def _posed(model: Model) -> bool:
 
 class FaultKind(NamedTuple):
     cause: str
-    play: Callable[[Clip, Rng], Frames]
+    play: Callable[[TrialClip, Rng], Frames]
     applies: Callable[[Model], bool] = _always
     weight: int = 1  # among the trials of its cause
     in_motion: bool = False  # it begins while the robot moves briskly; the others begin at any time

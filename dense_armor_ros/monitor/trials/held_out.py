@@ -18,7 +18,7 @@ from dense_armor_ros.monitor.training.jacobian_fit import fit_jacobian
 from dense_armor_ros.monitor.training.joint_fit import lined_up
 from dense_armor_ros.monitor.training.passes import FOLDS
 from dense_armor_ros.monitor.training.training_set import TrainingSet
-from dense_armor_ros.monitor.trials.clips import Detector, JudgedFrame
+from dense_armor_ros.monitor.trials.clips import JudgedFrame, PreparedModel
 from dense_armor_ros.monitor.trials.record import TrialRecord
 from dense_armor_ros.monitor.trials.runner import TrialRunner
 
@@ -39,7 +39,9 @@ def try_held_out(model: Model, training: TrainingSet, name_of: Callable[[int], s
     return runner.finish(int(count), _PERIOD_S)
 
 
-def _judge_pass(runner: TrialRunner, detector: Detector, training: TrainingSet, rows: np.ndarray) -> None:
+def _judge_pass(
+    runner: TrialRunner, detector: PreparedModel, training: TrainingSet, rows: np.ndarray
+) -> None:
     model, known = detector.model, training.by_fold  # the dearest channels have read these frames already
     scorer = Scorer(replace(model, channels={n: c for n, c in model.channels.items() if n not in known}))
     timing = Timing(model.mount.joints.lag if model.mount.joints else 0.0)
@@ -69,12 +71,12 @@ def _mounts(training: TrainingSet) -> list[Mount]:
     return [replace(mount, joints=replace(mount.joints, jacobian=each)) for each in jacobians[:FOLDS]]
 
 
-def _detector(model: Model, training: TrainingSet, fold: int, mount: Mount) -> Detector:
+def _detector(model: Model, training: TrainingSet, fold: int, mount: Mount) -> PreparedModel:
     observation = copy.copy(training.observation)
     observation.mount, observation.appearance = mount, copy.copy(observation.appearance)
     observation.appearance.rarity = training.classifiers.rarities[fold]
     channels = {name: _without(each, training, fold) for name, each in model.channels.items()}
-    return Detector(replace(model, mount=mount, channels=channels), observation)
+    return PreparedModel(replace(model, mount=mount, channels=channels), observation)
 
 
 def _without(channel: Channel, training: TrainingSet, fold: int) -> Channel:

@@ -7,7 +7,7 @@ import numpy as np
 from dense_armor_ros.monitor.channels.intrusion import Intrusion
 from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
 from dense_armor_ros.monitor.training.synthetic.things import Rng, lying_thing, pasted
-from dense_armor_ros.monitor.trials.clips import Clip
+from dense_armor_ros.monitor.trials.clips import TrialClip
 from dense_armor_ros.monitor.trials.faults import OBJECT, TRIES, plainly_visible
 from dense_armor_ros.monitor.trials.record import PROBE_GRID, UNAVAILABLE
 
@@ -16,7 +16,7 @@ _SIDE = np.divide(PICTURE_SIZE, PROBE_GRID)
 _CARRIED_OBJECT = (0.18, 0.01)  # in place of OBJECT, for a moving camera
 
 
-def probe(clips: list[Clip], rounds: int, rng: Rng) -> np.ndarray:
+def probe(clips: list[TrialClip], rounds: int, rng: Rng) -> np.ndarray:
     """See `TrialRecord.probes`."""
     scores = np.full((rounds if clips else 0, *PROBE_GRID[::-1]), UNAVAILABLE, np.float32)
     for (number, left, top), clip in zip(product(range(rounds), *map(range, _STRIDE)), cycle(clips)):
@@ -26,7 +26,7 @@ def probe(clips: list[Clip], rounds: int, rng: Rng) -> np.ndarray:
     return scores
 
 
-def _scores(clip: Clip, places: list[tuple[int, int]], rng: Rng) -> dict[tuple[int, int], float]:
+def _scores(clip: TrialClip, places: list[tuple[int, int]], rng: Rng) -> dict[tuple[int, int], float]:
     (model, observation), frame = clip.detector, clip.lead[-1]
     picture, footprints = frame.sample.measurements.picture, {}
     length, share = OBJECT if model.mount.fixed else _CARRIED_OBJECT

@@ -11,7 +11,7 @@ from dense_armor_ros.monitor.channels import CHANNEL_NAMES
 from dense_armor_ros.monitor.inputs.sample import Sample
 from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.scoring import Score, Scorer, joined
-from dense_armor_ros.monitor.trials.clips import Clip, ClipReservoir, JudgedFrame, brisk
+from dense_armor_ros.monitor.trials.clips import ClipReservoir, JudgedFrame, TrialClip, brisk
 from dense_armor_ros.monitor.trials.faults import FAULTS
 from dense_armor_ros.monitor.trials.probes import probe
 from dense_armor_ros.monitor.trials.record import UNAVAILABLE, ScoreTrace, TrialRecord
@@ -119,7 +119,9 @@ class TrialRunner:
             probe(clips, max(count // _TRIALS_PER_PROBE, 1), self._rng),
         )
 
-    def _played(self, name: str, supply: Mapping[bool, Iterator[Clip]]) -> tuple[Clip, list[Sample]] | None:
+    def _played(
+        self, name: str, supply: Mapping[bool, Iterator[TrialClip]]
+    ) -> tuple[TrialClip, list[Sample]] | None:
         for clip in islice(supply[FAULTS[name].in_motion], _CLIPS_PER_TRIAL):
             if samples := FAULTS[name].play(clip, self._rng):
                 return clip, samples
@@ -135,7 +137,7 @@ def _schedule(model: Model, count: int) -> Iterator[str]:
             yield from turn * max(round(count / (1 + (cause in _UNIFORM)) / len(turn)), 1)
 
 
-def _scored(clip: Clip, samples: list[Sample], cause: str) -> Iterator[tuple[float, list[Score]]]:
+def _scored(clip: TrialClip, samples: list[Sample], cause: str) -> Iterator[tuple[float, list[Score]]]:
     """The time since the onset and the scores: of the last normal frame, and of each faulty one."""
     (model, observation), causes = clip.detector, (cause, *_MISTAKEN_FOR[cause])
     channels = {name: each for name, each in model.channels.items() if each.cause in causes}
