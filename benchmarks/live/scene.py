@@ -13,7 +13,7 @@ from dense_armor_ros.monitor.training.learner import Learner
 FPS = 30
 EPOCH = 1.7e9
 JOINTS = tuple(f"fr3_joint{number}" for number in range(1, 8))
-_JOINTS_PER_FRAME = 4  # offline; about what is left of a 1 kHz stream after the intake
+_JOINTS_PER_FRAME = 4  # offline; about what is left of a 1 kHz stream after the decoder
 
 
 class Scene:

@@ -51,7 +51,7 @@ class RecordedTrials:
                 return False
             outcome.add(step)
             outcome.notes += step.verdict.notes
-            if step.shot is not None:
+            if step.image is not None:
                 on_frame()
         outcome.finish()
         outcome.problems = recording.problems

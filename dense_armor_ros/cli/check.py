@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from dense_armor_ros.cli import options as shared
 from dense_armor_ros.cli.console import Console
 from dense_armor_ros.cli.main import Parser, quiet_opencv
+from dense_armor_ros.cli.outputs import check_outputs
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.files.atomic import replacing
 
@@ -35,7 +36,7 @@ def main(argv: list[str]) -> int:
     options = parser.parse_intermixed_args(argv)
     quiet_opencv()
     shared.expand_episodes(options)
-    shared.check_outputs([options.json, options.report], [options.model, *options.recordings], options)
+    check_outputs([options.json, options.report], [options.model, *options.recordings], options)
 
     from dense_armor_ros.checking.summary import as_data, long_form
     from dense_armor_ros.render.check_report import write_check_report

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 
 from dense_armor_ros.cli.console import Console
 from dense_armor_ros.cli.main import Parser, quiet_opencv
-from dense_armor_ros.cli.options import check_outputs, path
+from dense_armor_ros.cli.options import path
+from dense_armor_ros.cli.outputs import check_outputs
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.files.atomic import replacing
 from dense_armor_ros.inspection.settings import InspectorSettings

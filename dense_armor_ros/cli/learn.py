@@ -6,6 +6,7 @@ from pathlib import Path
 from dense_armor_ros.cli import options as shared
 from dense_armor_ros.cli.console import Console
 from dense_armor_ros.cli.main import Parser, quiet_opencv
+from dense_armor_ros.cli.outputs import check_outputs
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.files.atomic import replacing
 
@@ -28,7 +29,7 @@ def main(argv: list[str]) -> int:
     options = parser.parse_intermixed_args(argv)
     quiet_opencv()
     shared.expand_episodes(options)
-    shared.check_outputs([options.output], options.recordings, options)
+    check_outputs([options.output], options.recordings, options)
     with Console() as console:
         with replacing(options.output) as fresh:  # entered first, so that a wrong path fails before the work
             _learn(options, fresh, console)

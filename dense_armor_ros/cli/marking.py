@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from dense_armor_ros.cli.console import Console
-from dense_armor_ros.cli.options import check_outputs
+from dense_armor_ros.cli.outputs import check_outputs
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.events.labelled import LabelledEvent
 from dense_armor_ros.events.marks import GUARD_SECONDS, RecordingMarks, is_marks_file, read_marks

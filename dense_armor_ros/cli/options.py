@@ -4,13 +4,11 @@ import argparse
 import math
 import os
 import sys
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
 from dense_armor_ros.cli.console import printable
-from dense_armor_ros.errors import InputError
-from dense_armor_ros.files.labels import may_hold_labels
 from dense_armor_ros.messages.topics import TopicChoice
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.nodes.settings import NodeSettings
@@ -113,33 +111,8 @@ def _file_values(options: argparse.Namespace, warn: bool = False) -> dict[str, A
     return values
 
 
-def check_outputs(
-    outputs: Iterable[Path | None], inputs: Iterable[Path | None], options: argparse.Namespace | None = None
-) -> None:
-    """Refuse an output that would replace an input, a bag's file, labelled events, or another output.
-
-    With `options`, the parameter file and the masks of the settings count as inputs.
-    """
-    read = {_real(source) for source in (*inputs, *_settings_files(options)) if source}
-    holding = {folder for source in read for folder in source.parents}
-    taken: set[Path] = set()
-    for output in filter(None, outputs):
-        target = _real(output)
-        if target in read or target in holding:
-            raise InputError(f"the output {output} would replace an input. Choose another name.")
-        if _is_recorded(target, read):
-            raise InputError(f"the output {output} would replace part of a recording. Choose another name.")
-        if may_hold_labels(target):
-            raise InputError(f"{output} holds labels, which this output would erase. Choose another name.")
-        if target in taken and not target.is_char_device():
-            raise InputError(f"two outputs are named {output}. Give each its own name.")
-        taken.add(target)
-    for target in taken:
-        if not taken.isdisjoint(target.parents):
-            raise InputError(f"the output {target} lies inside another. Put them side by side.")
-
-
-def _settings_files(options: argparse.Namespace | None) -> list[Path | None]:
+def settings_files(options: argparse.Namespace | None) -> list[Path | None]:
+    """The parameter file and the masks that the options name."""
     if options is None:
         return []
     in_file = _file_values(options)
@@ -147,22 +120,3 @@ def _settings_files(options: argparse.Namespace | None) -> list[Path | None]:
     regions = [region for value in given for region in ([value] if isinstance(value, str) else value)]
     masks = [path(region) for region in regions if isinstance(region, str) and region]
     return [getattr(options, "params_file", None), *masks]
-
-
-def _is_recorded(file: Path, read: set[Path]) -> bool:
-    from dense_armor_ros.frames.folder import IMAGE_SUFFIXES
-    from dense_armor_ros.recordings.bags.reader import is_bag
-    from dense_armor_ros.recordings.sources import holds_recorded_data
-
-    try:
-        return file.is_file() and (
-            is_bag(file)
-            or holds_recorded_data(file, read)
-            or (file.parent in read and file.suffix.lower() in IMAGE_SUFFIXES)
-        )
-    except OSError:
-        return False  # writing it fails too, and says why
-
-
-def _real(name: Path) -> Path:
-    return Path(os.path.realpath(name))

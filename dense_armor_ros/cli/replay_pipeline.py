@@ -10,7 +10,7 @@ from pathlib import Path
 
 from dense_armor_ros.cli import options as shared
 from dense_armor_ros.cli.console import Console
-from dense_armor_ros.cli.sweep import OUTPUT_SUFFIXES, output_stems
+from dense_armor_ros.cli.outputs import check_outputs, outputs_by_recording
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.files.atomic import replacing
 from dense_armor_ros.messages.points import POINT_TYPES
@@ -41,20 +41,20 @@ def replay_pipeline(options: argparse.Namespace, parser: argparse.ArgumentParser
     if options.learn_seconds is not None or options.save:
         seconds = math.inf if options.learn_seconds is None else float(options.learn_seconds)
         description = replace(description, learn_seconds=seconds)
-    jobs = _outputs_by_recording(options)
-    written = [path for outputs in jobs.values() for path in outputs]
-    shared.check_outputs([*written, options.save], [*options.recordings, options.model, file])
+    jobs = outputs_by_recording(options, _OUTPUTS)
+    written = [path for paths in jobs.values() for path in paths.values()]
+    check_outputs([*written, options.save], [*options.recordings, options.model, file])
     runner, alarmed = None, False
     with Console() as console, ExitStack() as stack:
         # Entered first, so that a wrong path fails before the work.
         saved = stack.enter_context(replacing(options.save)) if options.save else None
-        for recording, (csv, video, bag) in jobs.items():
+        for recording, paths in jobs.items():
             if runner and saved:
                 runner.start_recording()
             else:
                 runner = _runner(description, options, settings.input_timeout)
             with ExitStack() as outputs:
-                writers = open_outputs(description, csv, video, bag, outputs)
+                writers = open_outputs(description, paths["csv"], paths["video"], paths["bag"], outputs)
                 alarmed |= _play(recording, runner, writers, options, console)
                 if saved and recording == [*jobs][-1]:
                     runner.save(saved)
@@ -73,20 +73,6 @@ def _check_options(options: argparse.Namespace, parser: argparse.ArgumentParser)
             )
     if options.model and (options.save or options.learn_seconds is not None):
         raise InputError("with --model the pipeline is frozen: leave out --save and --learn-seconds.")
-
-
-def _outputs_by_recording(options: argparse.Namespace) -> dict[Path, list[Path | None]]:
-    """With several recordings, each option names a folder that gets one output for each."""
-    if len(options.recordings) == 1:
-        return {options.recordings[0]: [getattr(options, name) for name in _OUTPUTS]}
-    recordings = list({path.resolve(): path for path in options.recordings}.values())
-    return {
-        path: [
-            (folder := getattr(options, name)) and folder / (stem + OUTPUT_SUFFIXES[name])
-            for name in _OUTPUTS
-        ]
-        for path, stem in zip(recordings, output_stems(recordings), strict=True)
-    }
 
 
 def _runner(description: Description, options: argparse.Namespace, timeout: float) -> PipelineRunner:

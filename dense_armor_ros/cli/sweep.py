@@ -6,9 +6,11 @@ from collections import Counter
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from dense_armor_ros.cli import options as shared
 from dense_armor_ros.cli.console import Console
+from dense_armor_ros.cli.outputs import OUTPUT_SUFFIXES, check_outputs, output_stems, outputs_by_recording
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.files.atomic import replacing
 from dense_armor_ros.monitor.model.model import Model
@@ -17,7 +19,6 @@ from dense_armor_ros.replay.outcome import STATUSES, Outcome, ReplayEvent
 from dense_armor_ros.replay.pages import index_path, write_sweep_index
 from dense_armor_ros.replay.replay import Job, Listener, replay
 
-OUTPUT_SUFFIXES = {"csv": ".csv", "report": ".html", "video": ".mp4", "bag": ""}
 _LONGEST_STEM = 50  # characters of a recording's name in its snapshots' names
 
 
@@ -31,9 +32,7 @@ def sweep(options: argparse.Namespace) -> int:
     if options.report and len(options.recordings) > 1:
         totals["index"] = index_path(options.report, jobs)
     snapshots = _snapshot_folder(options.events)
-    shared.check_outputs(
-        [*outputs, *totals.values(), snapshots], [*options.recordings, jobs[0].model], options
-    )
+    check_outputs([*outputs, *totals.values(), snapshots], [*options.recordings, jobs[0].model], options)
     with Console() as console, ExitStack() as stack:
         # Entered first, so that a wrong path fails before the work.
         fresh = {name: stack.enter_context(replacing(path)) for name, path in totals.items()}
@@ -70,38 +69,11 @@ def _with_snapshots(jobs: list[Job], folder: Path) -> list[Job]:
 
 def _jobs(options: argparse.Namespace) -> list[Job]:
     in_file = shared.node_settings_from(options).model
-    job = Job(
-        options.recordings[0],
-        options.model or (shared.path(in_file) if in_file else None),
-        shared.settings_from(options),
-        shared.topic_choice(options),
-        options.fps,
-        bag_topics=options.bag_topics,
-        **{name: getattr(options, name) for name in OUTPUT_SUFFIXES},
-    )
-    if len(options.recordings) == 1:
-        return [job]
-    recordings = list({os.path.realpath(path): path for path in options.recordings}.values())
-    folders = {name: folder for name in OUTPUT_SUFFIXES if (folder := getattr(options, name))}
-    for name, folder in folders.items():
-        if folder.is_file():
-            raise InputError(f"with several recordings --{name} names a folder, and {folder} is a file.")
-    return [
-        replace(
-            job, recording=path, **{name: at / (stem + OUTPUT_SUFFIXES[name]) for name, at in folders.items()}
-        )
-        for path, stem in zip(recordings, output_stems(recordings), strict=True)
-    ]
-
-
-def output_stems(recordings: list[Path]) -> list[str]:
-    """A name for each recording's outputs: its own, or where two share that, its path below theirs."""
-    paths = [Path(os.path.abspath(path)) for path in recordings]  # noqa: PTH100 (it also removes `..`)
-    stems = [path.name if path.is_dir() else path.stem for path in paths]
-    if len(set(stems)) == len(stems):
-        return stems
-    common = os.path.commonpath([path.parent for path in paths])
-    return [str(path.relative_to(common)) for path in paths]
+    model = options.model or (shared.path(in_file) if in_file else None)
+    settings, choice = shared.settings_from(options), shared.topic_choice(options)
+    job = Job(options.recordings[0], model, settings, choice, options.fps, bag_topics=options.bag_topics)
+    outputs: dict[Path, dict[str, Any]] = outputs_by_recording(options)
+    return [replace(job, recording=path, **paths) for path, paths in outputs.items()]
 
 
 class _Printer(Listener):

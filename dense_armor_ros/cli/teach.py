@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from dense_armor_ros.cli import options as shared
 from dense_armor_ros.cli.console import Console
 from dense_armor_ros.cli.main import Parser, quiet_opencv
+from dense_armor_ros.cli.outputs import check_outputs
 from dense_armor_ros.errors import InputError
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ def _teach(options: argparse.Namespace, console: Console) -> None:
     from dense_armor_ros.monitor.model.model import Model
 
     model, listed = Model.load(options.model), read_labelled(options.events)
-    shared.check_outputs([options.output], [*options.events, *(event.recording for event in listed)], options)
+    check_outputs([options.output], [*options.events, *(event.recording for event in listed)], options)
     if not (listed := [event for event in listed if event.names_class]):
         raise InputError(
             f"{options.events[0]} names no class, only normal and real events. Give it to `learn --extend`."

@@ -11,8 +11,8 @@ import numpy as np
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.files.sheet import Line, read_sheet
+from dense_armor_ros.monitor.event_features import describe
 from dense_armor_ros.monitor.events import MAX_CLASSES, MAX_LABEL_LETTERS, NORMAL, REAL
-from dense_armor_ros.monitor.labels import describe
 from dense_armor_ros.monitor.verdict import CAUSES, Verdict
 
 _TEACHABLE = ("intrusion", "part_missing", "joint_mismatch", "unusual_scene")

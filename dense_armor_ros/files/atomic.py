@@ -40,6 +40,11 @@ def replacing(path: str | Path, *, folder: bool = False) -> Iterator[Path]:
         ) from error
 
 
+def real_path(path: str | Path) -> Path:
+    """With `~` and links resolved. Unlike Path's own methods, it raises for no unknown user and no loop."""
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
+
+
 class FileVersion(NamedTuple):
     """Changes whenever a file is written or replaced."""
 

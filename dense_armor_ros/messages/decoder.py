@@ -14,6 +14,7 @@ from dense_armor_ros.messages.odometry import BaseSpeed, read_odometry
 from dense_armor_ros.messages.standard import Header
 from dense_armor_ros.messages.video import VideoFrame
 from dense_armor_ros.monitor.inputs.preprocessor import LEAST_SIZE
+from dense_armor_ros.notes import Notes
 
 SAMPLE_PERIOD = 0.01  # seconds; joints faster than this add nothing to a camera's view of them
 _BURST = 3  # samples that may come at once, so that two slow publishers of one joint are both heard
@@ -122,8 +123,7 @@ class MessageDecoder:
         self._paces: dict[tuple[str, frozenset[str]], _Pace] = {}
         self._bases: dict[str, BaseSpeed] = defaultdict(BaseSpeed)
         self._cameras = _RivalCameras()
-        self._noted: set[str] = set()
-        self._notes: list[str] = []
+        self._notes = Notes(_MAX_NOTES)
 
     def joints(self, data: Bytes, arrival: float, source: str = "") -> None:
         """Take a `JointState` from the topic `source`."""
@@ -169,8 +169,7 @@ class MessageDecoder:
 
     def take_notes(self) -> list[str]:
         """What to tell the user of unusable messages; each reason once."""
-        notes, self._notes = self._notes, []
-        return notes
+        return self._notes.take()
 
     def _layout(self, data: Bytes, source: str) -> _JointLayout:
         layout = self._layouts.get((source, len(data)))
@@ -195,7 +194,4 @@ class MessageDecoder:
         self._note(f"skipping messages: {error}")
 
     def _note(self, text: str) -> None:
-        reason = "".join(letter for letter in text if not letter.isdigit())
-        if reason not in self._noted and len(self._noted) < _MAX_NOTES:
-            self._noted.add(reason)
-            self._notes.append(text)
+        self._notes.add(text, key="".join(letter for letter in text if not letter.isdigit()))

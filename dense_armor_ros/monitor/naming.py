@@ -5,7 +5,8 @@ from collections import deque
 import cv2
 import numpy as np
 
-from dense_armor_ros.monitor.labels import RECENT_FRAMES, EventLabeller, describe
+from dense_armor_ros.monitor.event_features import describe
+from dense_armor_ros.monitor.labels import RECENT_FRAMES, EventLabeller
 from dense_armor_ros.monitor.verdict import Verdict
 
 _DOUBTFUL_FRAMES = 3  # in a row that show something else too, after which the label is withdrawn

@@ -28,7 +28,7 @@ class Settings:
     )
     release_seconds: float = setting(
         0.5,
-        "Seconds that the score stays below 1 before the alarm clears. Shorter splits one event in many.",
+        "Seconds that the score stays below 0.8 before the alarm clears. Shorter splits an event in many.",
         limits=(0.0, 600.0),
         live=True,
     )

@@ -36,7 +36,7 @@ class Verdict:
     label: str = ""  # the taught class of this event, if the model is sure of one
     confidence: float = math.nan  # 0..1: how well learning covered this pose and speed
     channels: Mapping[str, float] = field(default_factory=dict)  # on the scale of `score`
-    lag: float = math.nan  # seconds by which the picture joint_windows the joints
+    lag: float = math.nan  # seconds by which the picture trails the joints
     dropped: int = 0  # frames lost so far, judging by gaps between stamps
     joint_motion: float = math.nan  # picture motion that the joints predict, in picture widths a second
     picture_motion: float = math.nan  # picture motion seen, in the same unit

@@ -1,13 +1,12 @@
 """The files that a node's model comes from and goes to. Importing this needs no ROS."""
 
 import itertools
-import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.files.atomic import file_version, replacing
+from dense_armor_ros.files.atomic import file_version, real_path, replacing
 
 
 class ModelFiles:
@@ -15,19 +14,19 @@ class ModelFiles:
 
     def __init__(self, model: str, save_path: str) -> None:
         self._model, self._save_path = model, save_path
-        self._known = {_real(path): file_version(path) for path in (model, save_path) if path}
+        self._known = {real_path(path): file_version(path) for path in (model, save_path) if path}
         self.source = ""  # the file that the present model came from; empty if the node learned it
 
     def first(self) -> str:
         """The file to start from: what an earlier run saved, else `model`."""
-        saved = _real(self._save_path)
+        saved = real_path(self._save_path)
         return (
             self._save_path if self._save_path and saved.is_file() and saved.stat().st_size else self._model
         )
 
     def holds_present_model(self, path: str) -> bool:
-        same = bool(path and self.source) and _real(path) == _real(self.source)
-        return same and file_version(path) == self._known[_real(path)]
+        same = bool(path and self.source) and real_path(path) == real_path(self.source)
+        return same and file_version(path) == self._known[real_path(path)]
 
     def choose(self, model: str) -> None:
         """The parameter `model` has changed."""
@@ -37,7 +36,7 @@ class ModelFiles:
         """Call this before the file is read, and with an empty path when the node starts to learn."""
         self.source = path
         if path:
-            self._known[_real(path)] = file_version(path)
+            self._known[real_path(path)] = file_version(path)
 
     def check_can_save(self) -> None:
         if not (self._save_path or self._model):
@@ -47,7 +46,7 @@ class ModelFiles:
         """Have `write` save the model, and say where. A file that it does not come from is kept beside it."""
         self.check_can_save()
         path = self._save_path or self._model
-        target, kept = _real(path), ""
+        target, kept = real_path(path), ""
         with replacing(target) as fresh:
             write(fresh)
             if target.is_file() and target.stat().st_size:
@@ -68,7 +67,3 @@ def _keep(file: Path) -> Path:
     with replacing(copy) as fresh:
         shutil.copy2(file, fresh)
     return copy
-
-
-def _real(path: str) -> Path:
-    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (Path's own raises on an unknown user)

@@ -10,6 +10,7 @@ import numpy as np
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.frames.frame import as_image, resize
+from dense_armor_ros.notes import Notes
 from dense_armor_ros.pipelines.description import Description
 from dense_armor_ros.pipelines.graph import StepGraph
 from dense_armor_ros.pipelines.joints import SETTLE_S, LatestJoints
@@ -21,7 +22,6 @@ from dense_armor_ros.vision.shrink import half
 
 INPUT_TIMEOUT_S = 1.0
 _FARTHEST_CLOCKS_S = 2.5  # joints and pictures whose stamps lie further apart are on different clocks
-_MAX_NOTES = 100
 
 
 class Result(NamedTuple):
@@ -58,7 +58,7 @@ class PipelineRunner:
         self._paced = {wire.stream for wire in description.publish}
         self._efforts: Sequence[float] = ()
         self._results: list[Result] = []
-        self._notes: dict[str, bool] = {}  # whether each has been taken
+        self._notes = Notes()
         self._size: Size = ()
         self._learned_size: Size = ()
         self.relearn()
@@ -71,7 +71,7 @@ class PipelineRunner:
         self._clocks = {
             name: StreamClock(batched=name != "image") for name in sorted(self.description.streams)
         }
-        self._joints = LatestJoints(self._note)
+        self._joints = LatestJoints(self._notes.add)
         self._joint_shift, self._first_arrival = 0.0, math.nan
         for stream in self._clocks:
             self.graph.restart(stream)
@@ -160,13 +160,7 @@ class PipelineRunner:
 
     def take_notes(self) -> list[str]:
         """What to tell the user; each note once."""
-        notes = [note for note, taken in self._notes.items() if not taken]
-        self._notes.update(dict.fromkeys(notes, True))
-        return notes
-
-    def _note(self, text: str) -> None:
-        if len(self._notes) < _MAX_NOTES:
-            self._notes.setdefault(text, False)
+        return self._notes.take()
 
     def silent(self, arrival: float) -> list[str]:
         """The streams that have stopped, or never came."""
@@ -191,7 +185,7 @@ class PipelineRunner:
         if clock.leapt or t - before > patience:
             self.graph.restart(stream)
         if clock.unstamped == 3:
-            self._note(f"stamps of the input {stream} are zero or stand still: using arrival times")
+            self._notes.add(f"stamps of the input {stream} are zero or stand still: using arrival times")
         silent, problem = self.silent(arrival), ""
         self._ready = all(step.ready for step in self.graph.models.values())
         for other in silent:
@@ -227,7 +221,9 @@ class PipelineRunner:
             gap = self._clocks["image"].read(arrival) - t - self._joint_shift
             if abs(gap) > _FARTHEST_CLOCKS_S:
                 self._joint_shift += gap
-                self._note("the joints and the camera stamp by different clocks: the lag is that of arrival")
+                self._notes.add(
+                    "the joints and the camera stamp by different clocks: the lag is that of arrival"
+                )
             for step in self._fusions:
                 step.component.add_joints(inputs["joints"], t + self._joint_shift)
         return inputs

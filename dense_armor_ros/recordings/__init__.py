@@ -1,1 +1,1 @@
-"""Bags in and out, and the simulated cell."""
+"""Bags, videos and data sets as streams, and the simulated cell."""

@@ -16,6 +16,7 @@ from typing import Any
 import cv2
 
 from dense_armor_ros.errors import InputError
+from dense_armor_ros.monitor.inputs.regions import anchored
 from dense_armor_ros.replay.outcome import Outcome
 from dense_armor_ros.replay.replay import Job, replay
 
@@ -102,14 +103,9 @@ def _anchored(job: Job) -> Job:
     """The job with absolute paths, since a worker has a working folder of its own."""
     paths: dict[str, Any] = {name: at.absolute() for name, at in vars(job).items() if isinstance(at, Path)}
     regions: dict[str, Any] = {
-        name: [_anchored_region(region) for region in getattr(job.settings, name)]
-        for name in ("watch", "ignore")
+        name: [anchored(region) for region in getattr(job.settings, name)] for name in ("watch", "ignore")
     }
     return replace(job, settings=replace(job.settings, **regions), **paths)
-
-
-def _anchored_region(region: str) -> str:
-    return str(Path(region).absolute()) if os.path.isfile(region) else region  # noqa: PTH113 (a long polygon)
 
 
 def _outcome(future: Any, job: Job) -> Outcome:

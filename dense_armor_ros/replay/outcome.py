@@ -105,6 +105,11 @@ class Outcome:
         return max((peak for peak in peaks if not math.isnan(peak)), default=math.nan)
 
     @property
+    def causes(self) -> list[str]:
+        """Of all events, in order of first appearance."""
+        return list(dict.fromkeys(cause for finding in self.findings for cause in finding.event.causes))
+
+    @property
     def event_seconds(self) -> float:
         return sum(finding.seconds for finding in self.findings)
 

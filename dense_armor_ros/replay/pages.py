@@ -81,6 +81,6 @@ def _index_row(outcome: Outcome, report: Path) -> IndexRow:
         outages=sum(event.state == "blind" for event in events),
         judged_seconds=outcome.judged_seconds,
         peak=outcome.peak,
-        causes=", ".join(dict.fromkeys(cause for event in events for cause in event.causes)),
+        causes=", ".join(outcome.causes),
         remarks=outcome.error or "; ".join(outcome.caveats),
     )

@@ -22,18 +22,13 @@ _JUNIT_TAGS = {
 }
 
 
-def causes(outcome: Outcome) -> str:
-    """The events' causes, in order of first appearance."""
-    return " ".join(dict.fromkeys(finding.event.cause for finding in outcome.findings))
-
-
 def write_summary(path: Path, outcomes: Sequence[Outcome]) -> None:
     """One row for each recording."""
     with writing_csv(path, COLUMNS) as add_row:
         for outcome in outcomes:
             events = [len(outcome.findings), f"{outcome.event_seconds:.2f}", number(outcome.peak)]
             remarks = as_text(outcome.error or "; ".join(outcome.caveats))
-            tally = [causes(outcome), outcome.frames, outcome.judged, remarks]
+            tally = [" ".join(outcome.causes), outcome.frames, outcome.judged, remarks]
             add_row([as_text(str(outcome.recording)), outcome.status, *events, *tally])
 
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dense_armor_ros.notes import Notes
 from dense_armor_ros.sync.clock import LEAP_S, StreamClock
 from dense_armor_ros.sync.joint_set import JointSet
 from dense_armor_ros.sync.joint_stream import JointMessage
 
 ODOMETRY_JOINTS = ("odom_forward", "odom_sideways", "odom_turn")
-_MAX_NOTES = 100
 _PAUSE_S = 0.5
 _TOGETHER_S = 1.5  # clocks that leap within this much of each other belong to one loop or seek
 
@@ -46,8 +46,7 @@ class Timeline:
         self._earliest = math.inf
         self._leapt_at = -math.inf  # arrival of the frame whose stamp last leapt
         self._looping = False
-        self._said: set[str] = set()
-        self._notes: list[str] = []
+        self._notes = Notes()
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -125,14 +124,11 @@ class Timeline:
 
     def take_notes(self) -> list[str]:
         """What to tell the user since the last call. Each note is given once."""
-        notes, self._notes = self._notes, []
-        return notes
+        return self._notes.take()
 
     def note(self, text: str) -> None:
         """Add to `take_notes`, unless it has been said."""
-        if text not in self._said and len(self._said) < _MAX_NOTES:
-            self._said.add(text)
-            self._notes.append(text)
+        self._notes.add(text)
 
     def _excuse_pause(self, arrival: float) -> bool:
         """After everything stood still, a frame may well be first: the joints get time to follow."""

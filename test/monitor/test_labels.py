@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.monitor.labels import EventLabeller, cross_validate, describe
+from dense_armor_ros.monitor.event_features import describe
+from dense_armor_ros.monitor.labels import EventLabeller, cross_validate
 from dense_armor_ros.monitor.verdict import Verdict
 
 pytest.importorskip("sklearn")

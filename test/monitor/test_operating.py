@@ -12,7 +12,8 @@ from support.scenes import cell, held, intruder
 from support.stories import teach, watch
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.monitor.labels import EventLabeller, describe
+from dense_armor_ros.monitor.event_features import describe
+from dense_armor_ros.monitor.labels import EventLabeller
 from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.monitor import Monitor
 from dense_armor_ros.monitor.settings import Settings

@@ -1,5 +1,6 @@
 """Turns the `watch` and `ignore` settings into the pixels that are judged."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -42,6 +43,11 @@ def region_mask(key: str, regions: Sequence[str], size: tuple[int, int]) -> np.n
             raise InputError(f"parameter '{key}': {region[:200]!r} {error}") from None
         cover += cv2.resize(inside.astype(np.uint8) * 255, size, interpolation=cv2.INTER_AREA)
     return cover >= 127
+
+
+def anchored(region: str) -> str:
+    """The region with a mask's path made absolute, for use from another working folder."""
+    return str(Path(region).absolute()) if os.path.isfile(region) else region  # noqa: PTH113 (a long polygon)
 
 
 def _polygon(text: str, size: tuple[int, int]) -> np.ndarray:

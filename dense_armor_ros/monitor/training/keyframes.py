@@ -13,7 +13,7 @@ _MOST_BYTES = 40 * 10**6  # leaves room for the rest of a model within 50 MB
 _THIN_PERIOD_S = 0.18
 _CLIP_S, _LEAST_CLIP_SAMPLES = 2.0, 10
 _MOST_PAIRS = 300**2  # of clips compared at once: joints that come and go leave very many short ones
-_MARKS = 4  # pictures by which one clip is compared with another
+_THUMBNAILS = 4  # pictures by which one clip is compared with another
 
 
 @dataclass(eq=False)
@@ -22,20 +22,20 @@ class _Stretch:
 
     names: tuple[str, ...]
     samples: list[Sample] = field(default_factory=list)
-    marks: np.ndarray | None = None
+    thumbnails: np.ndarray | None = None
     thinned: bool = False
 
     def full(self, t: float) -> bool:
         return t - self.samples[0].t >= _CLIP_S and len(self.samples) >= _LEAST_CLIP_SAMPLES
 
     def close(self) -> None:
-        chosen = np.linspace(0, len(self.samples) - 1, _MARKS).astype(int)
+        chosen = np.linspace(0, len(self.samples) - 1, _THUMBNAILS).astype(int)
         small = [
             cv2.resize(self.samples[row].measurements.picture, (10, 6), interpolation=cv2.INTER_AREA)
             for row in chosen
         ]
-        marks = np.array(small, np.float32).reshape(_MARKS, -1) + 1
-        self.marks = marks / marks.mean(axis=1, keepdims=True) - 1
+        thumbnails = np.array(small, np.float32).reshape(_THUMBNAILS, -1) + 1
+        self.thumbnails = thumbnails / thumbnails.mean(axis=1, keepdims=True) - 1
         self.thinned |= len(self.samples) == 1
 
     def thin(self) -> None:
@@ -93,14 +93,17 @@ class KeyframeBuffer:
         candidates = [row for row in rows if not self._clips[row].thinned] or rows
         if len(candidates) > (most := _MOST_PAIRS // len(self._clips)):
             candidates = self._rng.choice(candidates, most, replace=False).tolist()
-        marks = np.array([clip.marks for clip in self._clips])
-        every, own = marks.reshape(-1, marks.shape[-1]), marks[candidates].reshape(-1, marks.shape[-1])
+        thumbnails = np.array([clip.thumbnails for clip in self._clips])
+        every, own = (
+            thumbnails.reshape(-1, thumbnails.shape[-1]),
+            thumbnails[candidates].reshape(-1, thumbnails.shape[-1]),
+        )
         distances = (own**2).sum(axis=1)[:, None] - 2 * own @ every.T + (every**2).sum(axis=1)
-        distances = distances.reshape(len(candidates), _MARKS, len(marks), _MARKS)
+        distances = distances.reshape(len(candidates), _THUMBNAILS, len(thumbnails), _THUMBNAILS)
         distances[np.arange(len(candidates)), :, candidates] = np.inf
         # The third nearest: calibration must still find a second pass of everything.
-        third = np.partition(distances.min(axis=3), min(2, len(marks) - 1), axis=2)[
-            :, :, min(2, len(marks) - 1)
+        third = np.partition(distances.min(axis=3), min(2, len(thumbnails) - 1), axis=2)[
+            :, :, min(2, len(thumbnails) - 1)
         ]
         clip = self._clips[candidates[int(third.max(axis=1).argmin())]]
         self._count -= len(clip.samples)

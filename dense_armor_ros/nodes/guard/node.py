@@ -1,15 +1,12 @@
 """The guard node: reports in; the level out, to topics and to whatever is configured to obey it."""
 
 import time
-from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Bool, Float32
-from std_srvs.srv import Trigger
 
-from dense_armor_ros.errors import InputError
 from dense_armor_ros.guard.guard import Guard, GuardStatus
 from dense_armor_ros.guard.policy import Level
 from dense_armor_ros.guard.report import MonitorReport
@@ -24,6 +21,7 @@ from dense_armor_ros.nodes.guard.services import ServiceCaller
 from dense_armor_ros.nodes.guard.velocity import VelocityGate
 from dense_armor_ros.nodes.settings import NodeSettings
 from dense_armor_ros.nodes.subscription import PolledSubscription
+from dense_armor_ros.nodes.triggers import offer_trigger
 from dense_armor_ros.parameters.definition import describe
 
 _PUBLISH_SECONDS = 0.05
@@ -59,7 +57,7 @@ class GuardNode(Node):
             name: PolledSubscription(self, DiagnosticArray, f"{name.rstrip('/')}/report", 100, raw=False)
             for name in settings.monitors
         }
-        self.create_service(Trigger, "~/reset", self._reset)
+        offer_trigger(self, "reset", self._reset)
         self._problems: dict[str, float] = {}  # each with the time at which it is due in the log
         self._publish_due = self._review_due = time.monotonic()
 
@@ -94,15 +92,10 @@ class GuardNode(Node):
                 values = {pair.key: pair.value for status in report.status[:1] for pair in status.values}
                 self._guard.update(monitor, MonitorReport.of(values), arrival)
 
-    def _reset(self, _request: Any, response: Any) -> Any:
+    def _reset(self) -> str:
         self._take_reports()
-        try:
-            self._guard.reset(time.monotonic())
-            response.message, response.success = "the robot may go", True
-        except InputError as error:
-            response.message = str(error)
-        self.get_logger().info(f"reset: {response.message}")
-        return response
+        self._guard.reset(time.monotonic())
+        return "the robot may go"
 
     def _announce(self, status: GuardStatus) -> None:
         for actuator in self._actuators:

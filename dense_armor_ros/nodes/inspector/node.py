@@ -7,7 +7,6 @@ from pathlib import Path
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 from std_msgs.msg import Float32, String
-from std_srvs.srv import Trigger
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.frames.frame import resize
@@ -18,6 +17,7 @@ from dense_armor_ros.nodes.declared import Declared
 from dense_armor_ros.nodes.inspector.settings import InspectorNodeSettings
 from dense_armor_ros.nodes.inspector.still_camera import StillCamera, StillPicture
 from dense_armor_ros.nodes.model_files import ModelFiles
+from dense_armor_ros.nodes.triggers import offer_trigger
 from dense_armor_ros.render.finding_overlay import draw_finding
 
 _STILL = 0.2  # of the pose's tolerance: joints that move less stand still
@@ -51,18 +51,11 @@ class InspectorNode(Node):
             "forget": self._forget,
         }
         for name, action in actions.items():
-            self.create_service(Trigger, f"~/{name}", partial(self._answer, action))
+            offer_trigger(self, name, partial(self._with_present_settings, action))
 
-    def _answer(
-        self, action: Callable[[], tuple[bool, str]], _: Trigger.Request, response: Trigger.Response
-    ) -> Trigger.Response:
+    def _with_present_settings(self, action: Callable[[], tuple[bool, str]]) -> tuple[bool, str]:
         self._inspector.settings = self._declared[InspectorSettings]
-        try:
-            response.success, response.message = action()
-        except InputError as error:
-            response.success, response.message = False, str(error)
-        self.get_logger().info(response.message)
-        return response
+        return action()
 
     def _capture(self) -> StillPicture:
         play = _STILL * self._inspector.model.tolerance

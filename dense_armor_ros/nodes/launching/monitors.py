@@ -17,6 +17,7 @@ from dense_armor_ros.nodes.launching.plan import (
     LaunchPlan,
     NodePlan,
     Values,
+    add_rviz,
     as_arguments,
     given_parameters,
     is_true,
@@ -65,10 +66,8 @@ def _monitors(values: Values, installation: Installation, robot: str = "") -> La
     if is_true(values, "large_images"):
         plan.environment = _large_images(installation)
     if is_true(values, "rviz"):
-        if installation.has_rviz:
-            plan.nodes.append(_rviz(installation, values["namespace"], names[0]))
-        else:
-            plan.warnings.append("going on without rviz, since the package rviz2 is not installed")
+        shown = {f"/dense_armor/{each}": f"{names[0]}/{each}" for each in ("overlay", "mask", "motion_mask")}
+        add_rviz(plan, installation, "dense_armor", values["namespace"], shown)
     return plan
 
 
@@ -114,12 +113,6 @@ def _large_images(installation: Installation) -> dict[str, str]:
         raise InputError("large_images adds a UDP transport that ROS_LOCALHOST_ONLY does not confine")
     variables = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")  # Fast DDS 2 and 3
     return dict.fromkeys(variables, str(installation.config / "large_images.xml"))
-
-
-def _rviz(installation: Installation, namespace: str, name: str) -> NodePlan:
-    remappings = {f"/dense_armor/{topic}": f"{name}/{topic}" for topic in ("overlay", "mask", "motion_mask")}
-    arguments = ["-d", str(installation.config / "dense_armor.rviz")]
-    return NodePlan("rviz2", "", namespace, remappings=remappings, arguments=arguments, package="rviz2")
 
 
 def _replay(values: Values, installation: Installation) -> LaunchPlan:

@@ -7,8 +7,8 @@ from dense_armor_ros.nodes.launching.plan import (
     Installation,
     LaunchFile,
     LaunchPlan,
-    NodePlan,
     Values,
+    add_rviz,
     camera_node,
     is_true,
 )
@@ -32,17 +32,12 @@ def _build(values: Values, installation: Installation) -> LaunchPlan:
     (node,) = _NODE.build(values, installation).nodes
     remappings = {**node.remappings, **{name: values[name] or name for name in _TOPICS}}
     plan = LaunchPlan([replace(node, remappings=remappings)])
-    if is_true(values, "rviz"):
-        if not installation.has_rviz:
-            plan.warnings.append("going on without rviz, since the package rviz2 is not installed")
-        elif not picture:
-            plan.warnings.append("going on without rviz, since the pipeline publishes no picture")
-        else:
-            shows = {"/pipeline/overlay": f"{node.name}/{picture}"}
-            arguments = ["-d", str(installation.config / "pipeline.rviz")]
-            plan.nodes.append(
-                NodePlan("rviz2", "", node.namespace, remappings=shows, arguments=arguments, package="rviz2")
-            )
+    if is_true(values, "rviz") and picture:
+        add_rviz(
+            plan, installation, "pipeline", node.namespace, {"/pipeline/overlay": f"{node.name}/{picture}"}
+        )
+    elif is_true(values, "rviz"):
+        plan.warnings.append("going on without rviz, since the pipeline publishes no picture")
     return plan
 
 

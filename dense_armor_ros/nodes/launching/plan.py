@@ -84,6 +84,19 @@ def camera_node(executable: str, *settings: type) -> LaunchFile:
     return LaunchFile(own | NAMESPACE_ARGUMENTS | as_arguments(parameters), build)
 
 
+def add_rviz(
+    plan: LaunchPlan, installation: Installation, layout: str, namespace: str, remappings: Mapping[str, str]
+) -> None:
+    """Start rviz with one of our layouts. Its absence must not end the launch."""
+    if not installation.has_rviz:
+        plan.warnings.append("going on without rviz, since the package rviz2 is not installed")
+        return
+    arguments = ["-d", str(installation.config / f"{layout}.rviz")]
+    plan.nodes.append(
+        NodePlan("rviz2", "", namespace, remappings=remappings, arguments=arguments, package="rviz2")
+    )
+
+
 def as_arguments(parameters: Mapping[str, Parameter]) -> dict[str, Argument]:
     """They are empty by default, which leaves the value to the parameter files and the node."""
     return {name: Argument("", parameter.about) for name, parameter in parameters.items()}

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
-from std_srvs.srv import Trigger
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.files.atomic import file_version
@@ -21,6 +20,7 @@ from dense_armor_ros.nodes.monitor.loop import MonitorLoop
 from dense_armor_ros.nodes.settings import NodeSettings
 from dense_armor_ros.nodes.spinner import LONGEST_WAIT
 from dense_armor_ros.nodes.subscription import PolledSubscription
+from dense_armor_ros.nodes.triggers import offer_trigger
 
 
 class MonitorNode(LifecycleNode):
@@ -40,7 +40,7 @@ class MonitorNode(LifecycleNode):
         self._load_error = ""
         self._refusal: Exception | None = None
         for name, action in (("save", self._save), ("relearn", self._relearn), ("accept", self._accept)):
-            self.create_service(Trigger, f"~/{name}", partial(self._answer, action))
+            offer_trigger(self, name, partial(self._if_configured, action))
         if self._declared[NodeSettings].autostart:
             for transition in (self.trigger_configure, self.trigger_activate):
                 transition()
@@ -165,15 +165,10 @@ class MonitorNode(LifecycleNode):
         if loop:
             loop.close()
 
-    def _answer(self, action: Callable[[Monitor], str], _request: Any, response: Any) -> Any:
-        try:
-            if self._monitor is None:
-                raise InputError("the node is not configured. Configure it first.")
-            response.message, response.success = action(self._monitor), True
-        except InputError as error:
-            response.message = str(error)
-        self.get_logger().info(response.message)
-        return response
+    def _if_configured(self, action: Callable[[Monitor], str]) -> str:
+        if self._monitor is None:
+            raise InputError("the node is not configured. Configure it first.")
+        return action(self._monitor)
 
     def _save(self, monitor: Monitor) -> str:
         self._files.check_can_save()

@@ -2,13 +2,9 @@
 
 import dataclasses
 import time
-from collections.abc import Callable
-from functools import partial
-from typing import Any
 
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from std_srvs.srv import Trigger
 
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.messages.pipeline import PipelineInputs, PipelineOutputs
@@ -21,6 +17,7 @@ from dense_armor_ros.nodes.pipeline.settings import PipelineNodeSettings
 from dense_armor_ros.nodes.publishers import TopicPublishers
 from dense_armor_ros.nodes.spinner import LONGEST_WAIT
 from dense_armor_ros.nodes.subscription import PolledSubscription
+from dense_armor_ros.nodes.triggers import offer_trigger
 from dense_armor_ros.pipelines.description import read_description
 from dense_armor_ros.pipelines.examples import find_pipeline
 from dense_armor_ros.pipelines.runner import PipelineRunner, Result
@@ -62,7 +59,7 @@ class PipelineNode(Node):
         self._latched: bool | None = None
         self._logged, self._logged_at, self._checked_at = ("", ""), 0.0, 0.0
         for name, action in (("freeze", self._freeze), ("save", self._save), ("relearn", self._relearn)):
-            self.create_service(Trigger, f"~/{name}", partial(self._answer, action))
+            offer_trigger(self, name, action)
         read = ", ".join(topic.topic for topics in self._streams.values() for topic in topics)
         published = ", ".join(self.resolve_topic_name(f"~/{name}") for name in self._outputs.types)
         self.get_logger().info(f"reading {read}; publishing {published}")
@@ -116,14 +113,6 @@ class PipelineNode(Node):
             self._topics.close()
             self._topics = None
         super().destroy_node()
-
-    def _answer(self, action: Callable[[], str], _request: Any, response: Any) -> Any:
-        try:
-            response.message, response.success = action(), True
-        except InputError as error:
-            response.message = str(error)
-        self.get_logger().info(response.message)
-        return response
 
     def _freeze(self) -> str:
         self._runner.freeze()

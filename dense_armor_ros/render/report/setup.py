@@ -1,6 +1,5 @@
 """What a replay ran on and with: shown in the report, and written into the files that it saves."""
 
-import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from dense_armor_ros.monitor.inputs.regions import watched_area
+from dense_armor_ros.monitor.inputs.regions import anchored, watched_area
 from dense_armor_ros.monitor.settings import Settings
 from dense_armor_ros.render.page import tint_url
 
@@ -30,7 +29,7 @@ class ReplaySetup:
         """Paths are absolute, since the browser saves the user's files to a folder of its own."""
         settings, defaults = asdict(self.settings), asdict(Settings())
         for name in ("watch", "ignore"):
-            settings[name] = tuple(map(_absolute_if_file, settings[name]))
+            settings[name] = tuple(map(anchored, settings[name]))
         # Regions that are given replace the model's own, so the saved file must repeat those.
         inherits = not (self.settings.watch or self.settings.ignore)
         inherited = _polygons(self.model_ignores) if inherits and self.model_ignores is not None else ()
@@ -59,7 +58,3 @@ def _polygons(mask: np.ndarray) -> tuple[str, ...]:
         outline = outlines.setdefault(index if parent < 0 else parent, [])
         outline += [*corners, corners[0], *outline[:1]]
     return tuple(" ".join(f"{x:.3f},{y:.3f}" for x, y in outline) for outline in outlines.values())
-
-
-def _absolute_if_file(region: str) -> str:
-    return str(Path(region).absolute()) if os.path.isfile(region) else region  # noqa: PTH113 (a long polygon)
