@@ -8,8 +8,9 @@ from dense_armor_ros.frames.frame import gray_bytes, to_gray
 
 def half(image: np.ndarray) -> np.ndarray:
     """The means of 2x2 blocks, which OpenCV averages several times as fast as blocks of any other size."""
-    height, width = image.shape[0] // 2, image.shape[1] // 2
-    return cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+    height, width = image.shape[:2]
+    even = image[: height & ~1, : width & ~1] if (height | width) & 1 else image
+    return cv2.resize(even, (width // 2, height // 2), interpolation=cv2.INTER_AREA)
 
 
 def halved(image: np.ndarray, max_side: int) -> np.ndarray:

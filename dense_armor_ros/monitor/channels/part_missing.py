@@ -13,11 +13,11 @@ from dense_armor_ros.monitor.model.appearance.log_colour import (
     LUMA,
     PICTURE_SIZE,
     RED_GREEN,
-    halved,
 )
 from dense_armor_ros.monitor.model.appearance.residuals import by_cell, match_light, residuals
 from dense_armor_ros.monitor.model.observation import Evidence
 from dense_armor_ros.monitor.training.training_set import TrainingSet
+from dense_armor_ros.vision.shrink import half
 
 _GROUND_CELLS = 15  # the side of the window whose mean colour a part stands out from
 _PART_CELLS = (2, 4)  # a small and a large part. Slivers along misplaced edges pass only for the small one
@@ -94,7 +94,7 @@ def _throughout(lost: np.ndarray) -> np.ndarray:
 
 
 def _colours(picture: np.ndarray) -> np.ndarray:
-    return cv2.merge([halved(picture[LUMA]), picture[RED_GREEN], picture[BLUE_YELLOW]])
+    return cv2.merge([half(picture[LUMA]), picture[RED_GREEN], picture[BLUE_YELLOW]])
 
 
 def _distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -13,9 +13,9 @@ from dense_armor_ros.monitor.model.appearance.appearance_model import TILES, App
 from dense_armor_ros.monitor.model.appearance.cascade import Cascade
 from dense_armor_ros.monitor.model.appearance.colours import rarity_table
 from dense_armor_ros.monitor.model.appearance.history import FrameHistory, FrameTriple
-from dense_armor_ros.monitor.model.appearance.log_colour import halved
 from dense_armor_ros.monitor.training.passes import FOLDS, Passes
 from dense_armor_ros.monitor.training.synthetic.examples import Example, make_example
+from dense_armor_ros.vision.shrink import half
 
 _EXAMPLES_PER_S, _LEAST_EXAMPLES, _MOST_EXAMPLES = 30, 400, 6000  # by the seconds of normal work
 _ROUNDS = 4  # each adds the normal cells that the last one's network gets wrong
@@ -135,7 +135,7 @@ def replayed(model: AppearanceModel, keyframes: Columns) -> tuple[list[FrameTrip
 def _cell_rows(
     appearance: Appearance, example: Example, miner: MLP | None, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    opacity, watched = halved(example.intruder), appearance.model.watched
+    opacity, watched = half(example.intruder), appearance.model.watched
     inside = np.flatnonzero((opacity > _LEAST_OPACITY) & watched)
     clear = np.flatnonzero((cv2.dilate(opacity, np.ones((3, 3), np.uint8)) < 0.05) & watched)
     rows = [inside[:0]]

@@ -5,11 +5,12 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from dense_armor_ros.monitor.model.appearance.cascade import Cascade
 from dense_armor_ros.monitor.model.appearance.cell_features import cell_planes, with_context
 from dense_armor_ros.monitor.model.appearance.colours import rarity_table
 from dense_armor_ros.monitor.model.appearance.egomotion import Egomotion, egomotion, outside, warped
 from dense_armor_ros.monitor.model.appearance.history import FrameTriple
-from dense_armor_ros.monitor.model.appearance.log_colour import GRID_SIZE, packed
+from dense_armor_ros.monitor.model.appearance.log_colour import GRID_SIZE, PACKED_SHAPE, packed
 from dense_armor_ros.monitor.model.appearance.references import ReferenceIndex
 from dense_armor_ros.monitor.model.appearance.residuals import by_cell, match_light, residuals
 
@@ -26,7 +27,9 @@ class AppearanceModel:
         self, pictures: np.ndarray, clock: np.ndarray, watched: np.ndarray, fixed: bool, accepted: np.ndarray
     ) -> None:
         self.pictures, self.fixed = pictures, fixed
-        self.packed = np.array([packed(each) for each in pictures])
+        self.packed = np.empty((len(pictures), *PACKED_SHAPE), np.uint8)
+        for row, picture in enumerate(pictures):
+            self.packed[row] = packed(picture)
         self.accepted = [packed(each) for each in accepted]
         share = cv2.resize(watched.astype(np.float32), GRID_SIZE, interpolation=cv2.INTER_AREA)
         self.watched = share >= min(0.5, share.max())  # per cell
@@ -49,6 +52,7 @@ class Appearance:
     ) -> None:
         self.model, self.frames, self.exclusion = model, frames, exclusion
         self._rarity = model.rarity if rarity is None else rarity
+        self._tile_logits: dict[int, np.ndarray] = {}
 
     @cached_property
     def packed(self) -> np.ndarray:
@@ -86,6 +90,12 @@ class Appearance:
         step = GRID_SIZE[0] // TILES[0], GRID_SIZE[1] // TILES[1]
         means = cv2.blur(self._planes, step)[step[1] // 2 :: step[1], step[0] // 2 :: step[0]]
         return with_context(np.ascontiguousarray(means), _TILE_WINDOWS)
+
+    def tile_logits(self, network: Cascade) -> np.ndarray:
+        """The network's outputs for `tiles`, which the channels of the lens share."""
+        if network.checksum not in self._tile_logits:
+            self._tile_logits[network.checksum] = network(self.tiles)
+        return self._tile_logits[network.checksum]
 
     @cached_property
     def judged(self) -> np.ndarray:

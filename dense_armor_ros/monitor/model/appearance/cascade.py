@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,8 +25,13 @@ class Cascade:
     def of(cls, members: Sequence[MLP]) -> "Cascade":
         return cls(members[0], MLP.mean_of(members))
 
+    @cached_property
+    def checksum(self) -> int:
+        """Equal for copies, such as those of two channels in a model file."""
+        return hash(tuple(layer.tobytes() for layer in self.screen.layers + self.ensemble.layers))
+
     def __call__(self, x: np.ndarray) -> np.ndarray:
         logits = self.screen(x)
-        if len(rows := np.flatnonzero(logits[:, 0] > LEAST_LOGIT)):
-            logits[rows] = self.ensemble(x[rows])
+        if len(rows := (logits[:, 0] > LEAST_LOGIT).nonzero()[0]):
+            logits[rows] = self.ensemble(x.take(rows, axis=0))
         return logits

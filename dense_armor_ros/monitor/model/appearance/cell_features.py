@@ -12,11 +12,11 @@ from dense_armor_ros.monitor.model.appearance.log_colour import (
     LUMA,
     NEUTRAL,
     RED_GREEN,
-    halved,
     is_grey,
 )
 from dense_armor_ros.monitor.model.appearance.references import COUNT
 from dense_armor_ros.monitor.model.appearance.residuals import match_light, residuals
+from dense_armor_ros.vision.shrink import half
 
 _LIMB = np.ones((5, 5), np.uint8)  # cells: a top-hat of this size picks out arms, legs and small things
 _FAINT_LEVELS = 3  # differences are compressed above this
@@ -56,8 +56,8 @@ def cell_planes(stack: np.ndarray, rarity: np.ndarray, motion: list[np.ndarray])
         cv2.absdiff(detailed, cv2.blur(detailed, (3, 3))),
         *differs[earlier:-1][LUMA],
     ]
-    fine = halved(cv2.LUT(np.concatenate([*in_colour[LUMA], *in_luma]), _COMPRESSED))
-    luma, *others = halved(detailed).reshape(3, -1, fine.shape[1])
+    fine = half(cv2.LUT(np.concatenate([*in_colour[LUMA], *in_luma]), _COMPRESSED))
+    luma, *others = half(detailed).reshape(3, -1, fine.shape[1])
     chroma = in_colour[CHROMA].reshape(-1, 2, luma.shape[1])
     hats = [cv2.morphologyEx(luma, kind, _LIMB) for kind in (cv2.MORPH_TOPHAT, cv2.MORPH_BLACKHAT)]
     coarse = cv2.LUT(np.concatenate([cv2.add(chroma[:, 0], chroma[:, 1]), *hats, *motion]), _COMPRESSED)
@@ -78,7 +78,7 @@ def with_context(planes: np.ndarray, windows: tuple[int, ...]) -> np.ndarray:
     """
     flat = planes.reshape(-1, planes.shape[2])
     means = [cv2.blur(planes, (size, size)).reshape(flat.shape) for size in windows]
-    whole = np.broadcast_to(cv2.reduce(flat, 0, cv2.REDUCE_AVG), flat.shape)
+    whole = cv2.reduce(flat, 0, cv2.REDUCE_AVG).repeat(len(flat), axis=0)
     return np.concatenate([flat, *means, whole, _places(*planes.shape[:2])], axis=1)
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from dense_armor_ros.monitor.model.appearance.log_colour import BLUE_YELLOW, LUMA, NEUTRAL, RED_GREEN, halved
+from dense_armor_ros.monitor.model.appearance.log_colour import BLUE_YELLOW, LUMA, NEUTRAL, RED_GREEN
+from dense_armor_ros.vision.shrink import half
 
 _BINS = (16, 32, 32)
 _FINE_LEVELS = 10  # chroma bins are narrow within this distance from grey, where most colours lie
@@ -24,7 +25,7 @@ def rarity_table(pictures: Iterable[np.ndarray], watched: np.ndarray) -> np.ndar
     """uint8 for each bin: minus the log of its share of the `watched` cells of packed pictures."""
     counts = np.zeros(np.prod(_BINS))
     for picture in pictures:
-        bins = colour_bins(halved(picture[LUMA]), picture[RED_GREEN], picture[BLUE_YELLOW])
+        bins = colour_bins(half(picture[LUMA]), picture[RED_GREEN], picture[BLUE_YELLOW])
         counts += np.bincount(bins[watched], minlength=len(counts))
     shares = counts.reshape(_BINS) / max(counts.sum(), 1)
     for axis in range(3):

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from dense_armor_ros.monitor.model.appearance.log_colour import GRID_SIZE, LUMA, PICTURE_SIZE, halved
+from dense_armor_ros.monitor.model.appearance.log_colour import GRID_SIZE, LUMA, PICTURE_SIZE
 from dense_armor_ros.vision.motion.dense_flow import DenseFlow
+from dense_armor_ros.vision.shrink import half
 
 _OUTLIER_PX = (2.0, 0.7, 0.3)  # the scale of each round's weights
 _FULL_TEXTURE = 30  # log levels: a point with more contrast than this is trusted no further
@@ -16,6 +17,7 @@ _Y, _X = np.indices(GRID_SIZE[::-1], np.float32) * 2 + 0.5
 _CELLS = np.stack([_X, _Y, np.ones_like(_X)], axis=-1)
 _ALL, _FITTED = _CELLS.reshape(-1, 3), _CELLS[1::3, 1::3].reshape(-1, 3)
 _CENTRE = np.array(PICTURE_SIZE, np.float32) / 2
+_IDENTITY = np.eye(3)
 _PATCH = np.ones((7, 7), np.uint8)
 
 
@@ -27,7 +29,7 @@ class Egomotion(NamedTuple):
 
 def egomotion(picture: np.ndarray, old: np.ndarray) -> Egomotion:
     """Of two packed pictures: the affine motion that most of the texture agrees on."""
-    flow = halved(_FLOW.between(picture[LUMA], old[LUMA]))
+    flow = half(_FLOW.between(picture[LUMA], old[LUMA]))
     texture = cv2.morphologyEx(picture[LUMA], cv2.MORPH_GRADIENT, _PATCH)[3::6, 3::6]
     vectors, trust = (
         flow[1::3, 1::3].reshape(-1, 2),
@@ -39,8 +41,8 @@ def egomotion(picture: np.ndarray, old: np.ndarray) -> Egomotion:
         weighted = _FITTED.T * (trust / (scale + error * error / scale))
         fit = cv2.solve(weighted @ _FITTED, weighted @ vectors)[1]
         predicted = _FITTED @ fit
-    matrix = np.eye(3)
-    if np.abs(fit[:2]).max() < _MOST_STRETCH:
+    matrix = _IDENTITY.copy()
+    if cv2.norm(fit[:2], cv2.NORM_INF) < _MOST_STRETCH:
         matrix[:2] += fit.T
     return Egomotion(matrix, _lengths(flow), _lengths(flow - (_ALL @ fit).reshape(flow.shape)))
 

@@ -38,7 +38,7 @@ class _Entry(NamedTuple):
 
     def to(self, other: "_Entry") -> np.ndarray:
         """3x3: where each of its pixels lay in the other."""
-        return _IDENTITY if other.view is self.view else np.linalg.solve(other.view, self.view)
+        return _IDENTITY if other.view is self.view else cv2.solve(other.view, self.view)[1]
 
 
 class FrameHistory:
@@ -78,7 +78,7 @@ class FrameHistory:
         self._entries.append(_Entry(t, picture, view))
         self._held = None if held is None else cv2.dilate(held, _RIM)
         # Chained zooms grow without bound, so now and then the newest view becomes the origin.
-        if motion is not None and np.abs(view[:2, :2] - _IDENTITY[:2, :2]).max() > _MOST_DISTORTION:
+        if motion is not None and cv2.norm(view[:2, :2], _IDENTITY[:2, :2], cv2.NORM_INF) > _MOST_DISTORTION:
             origin = np.linalg.inv(view)
             for index, entry in enumerate(list(self._entries)):
                 self._entries[index] = entry._replace(view=origin @ entry.view)

@@ -7,6 +7,8 @@ PICTURE_SIZE, and under it red-green and blue-yellow side by side, each at GRID_
 import cv2
 import numpy as np
 
+from dense_armor_ros.vision.shrink import half
+
 PICTURE_SIZE, GRID_SIZE = (80, 60), (40, 30)
 PACKED_SHAPE = (90, 80)
 NEUTRAL = 128
@@ -23,13 +25,9 @@ def packed(picture: np.ndarray) -> np.ndarray:
     """From RGB uint8 of PICTURE_SIZE."""
     result = np.empty(PACKED_SHAPE, np.uint8)
     cv2.LUT(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), _LOG, result[LUMA])
-    chroma = cv2.transform(cv2.LUT(halved(picture), _LOG), _OPPONENT)
+    chroma = cv2.transform(cv2.LUT(half(picture), _LOG), _OPPONENT)
     result[RED_GREEN], result[BLUE_YELLOW] = chroma[..., 0], chroma[..., 1]
     return result
-
-
-def halved(image: np.ndarray) -> np.ndarray:
-    return cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2), interpolation=cv2.INTER_AREA)
 
 
 def is_grey(picture: np.ndarray) -> bool:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from dense_armor_ros.monitor.model.appearance.log_colour import halved
+from dense_armor_ros.vision.shrink import half
 
 _QUARTERS = 4
 _DIMENSIONS = 32  # of each quarter
@@ -41,6 +41,6 @@ class ReferenceIndex:
         return rows + quarters.argmin(axis=1).tolist()
 
     def _describe(self, picture: np.ndarray) -> np.ndarray:
-        small = halved(halved(picture[2:58])).astype(np.float32)
+        small = half(half(picture[2:58])).astype(np.float32)
         detail = np.tanh((small - cv2.blur(small, (7, 7))) / _MOST_DETAIL)
         return (detail * self._watched).ravel()[_ORDER]
