@@ -111,7 +111,9 @@ def _activations(layers: Sequence[np.ndarray], x: np.ndarray) -> list[np.ndarray
     for layer in layers:
         x = x @ layer[:-1]
         x += layer[-1]
-        outputs.append(x if layer is layers[-1] else np.maximum(x, 0, out=x))
+        if layer is not layers[-1]:
+            np.maximum(x, np.zeros(x.shape, x.dtype), out=x)  # several times as fast as with a scalar
+        outputs.append(x)
     return outputs
 
 

@@ -81,8 +81,10 @@ class Decision:
             elapsed
         )
         self._scores = scores = self._trusted(t, scores)
-        for name in dict.fromkeys(score.cause for score in scores):
-            own = [score for score in scores if score.cause == name]
+        by_cause = defaultdict(list)
+        for score in scores:
+            by_cause[score.cause].append(score)
+        for name, own in by_cause.items():
             if name == _JOINTS and not self._camera_sound(t):
                 self._causes[name].forget()
             # While images had stopped nothing bore an alarm out, so that time counts towards its release.
@@ -193,9 +195,11 @@ class _Cause:
         self, t: float, scores: Sequence[Score], settings: Settings, calm_since: float, high_since: float
     ) -> None:
         elapsed, self._t = t - self._t, t
-        self._peak = max((score.value for score in scores if not score.reason), default=0.0)
+        self._peak = max([score.value for score in scores if not score.reason], default=0.0)
         if self._waived and self._waiver.update(t, self._peak < CALM, _WAIVER_ENDS_S, 0.0):
             self._waived = 0.0
+        if self._peak <= CALM and not (self.high or self.on):
+            return  # at rest, as on most frames
         over = next((score for score in scores if self.exceeds(score)), None)
         last = next((score for score in scores if score.channel == self.channel), None)
         if self.high and not over and last and last.reason and calm_since == t:

@@ -183,9 +183,8 @@ class Stages:
         )
         other = ruling.state == "alarm" and cause != MUTABLE and not cause.startswith("camera_")
         other_label = self._event.update(verdict if other else None)
-        return replace(
-            verdict, label=label if cause == MUTABLE or (ruling.muted and not cause) else other_label
-        )
+        label = label if cause == MUTABLE or (ruling.muted and not cause) else other_label
+        return replace(verdict, label=label) if label else verdict
 
     def _in_image(self, mask: np.ndarray | None) -> np.ndarray | None:
         """A mask of the learned view, where the camera sees it now."""

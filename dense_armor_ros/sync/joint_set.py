@@ -70,13 +70,8 @@ class JointSet:
 
     def stale(self, names: Iterable[str], arrival: float, timeout: float) -> tuple[str, ...]:
         """Those of these joints that were never heard, or are silent."""
-        return tuple(
-            name
-            for name in names
-            if not any(
-                s.silence(name, arrival) <= s.clock.patience(timeout) for s in self._offers.get(name, ())
-            )
-        )
+        heard = {name for stream in self.streams for name in stream.heard(arrival, timeout)}
+        return tuple([name for name in names if name not in heard])
 
     def review(self, arrival: float) -> None:
         """Choose among publishers of the same joint, and look for conflicts. Call it once a frame."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,12 @@ class JointMessage(NamedTuple):
     stamp: float
     arrival: float
     source: str = ""  # its topic
+
+
+def _largest(values: np.ndarray) -> float:
+    """The greatest magnitude, NaN if any is. For a few values, `argmax` is far cheaper than `max`."""
+    sizes = np.abs(values)
+    return sizes[sizes.argmax()]
 
 
 class JointStream:
@@ -62,9 +69,9 @@ class JointStream:
             positions = () if self._has_velocities and not self._has_positions else positions
         new = self._pick(positions, order)
         news = False
-        if not (self._complete and np.abs(new).max() < _LARGEST):
+        if not (self._complete and _largest(new) < _LARGEST):
             new, news = self._fill_in(new, self._pick(velocities, order), dt, arrival)
-        if len(self.history) and np.abs(new - self._last).max() > LEAST_JUMP:
+        if len(self.history) and _largest(new - self._last) > LEAST_JUMP:
             self._bridge_jumps(new, t, dt)
         self.history.add(t, new)
         self._last, self._taken_at = new, arrival
@@ -75,6 +82,13 @@ class JointStream:
         if self._complete:
             return arrival - max(self.clock.arrival, self.excused)
         return arrival - max(self._heard[self.columns[name]], self.excused)
+
+    def heard(self, arrival: float, timeout: float) -> Sequence[str]:
+        """The joints that have a value, and are not silent."""
+        patience = self.clock.patience(timeout)
+        if self._complete:
+            return self.names if self.silence(self.names[0], arrival) <= patience else ()
+        return [name for name in compress(self.names, self.known) if self.silence(name, arrival) <= patience]
 
     def _pick(self, values: Sequence[float], order: np.ndarray) -> np.ndarray:
         return np.asarray(values, float)[order] if len(values) else np.full(len(order), math.nan)

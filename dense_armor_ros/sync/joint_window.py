@@ -1,25 +1,29 @@
 """A joint window holds the joints at fixed ages before a frame, so that any lag can be tried on it later."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dense_armor_ros.sync.lag import LagEstimator
 
 STEP_S = 0.04
 AGES = np.arange(-3, 46) * STEP_S
+_ROWS = np.arange(len(AGES), dtype=float)
 LAGS = AGES[:-7]  # those that leave room for a span before them
 
 
-def position_at(joint_window: np.ndarray, age: float) -> np.ndarray:
-    """The joints `age` seconds before the frame."""
-    place = min(max((age - AGES[0]) / STEP_S, 0.0), len(AGES) - 1.000001)
-    row = int(place)
-    return joint_window[row] + (joint_window[row + 1] - joint_window[row]) * (place - row)
+def position_at(joint_window: np.ndarray, age: ArrayLike) -> np.ndarray:
+    """The joints `age` seconds before the frame. Several ages give a row each."""
+    place = np.interp(age, AGES, _ROWS)  # type: ignore[arg-type]
+    row = place.astype(np.intp)
+    before = joint_window.take(row, axis=0)
+    return before + (joint_window.take(row + 1, axis=0, mode="clip") - before) * (place - row)[..., None]
 
 
-def velocity_at(joint_window: np.ndarray, lag: float, span: float) -> np.ndarray:
-    """The mean velocity over the `span` seconds that end `lag` before the frame."""
+def velocity_at(joint_window: np.ndarray, lag: ArrayLike, span: float) -> np.ndarray:
+    """The mean velocity over the `span` seconds that end `lag` before the frame. Several give a row each."""
     span = max(span, STEP_S)
-    return (position_at(joint_window, lag) - position_at(joint_window, lag + span)) / span
+    ends = position_at(joint_window, np.add.outer((0.0, span), lag))
+    return (ends[0] - ends[1]) / span
 
 
 def velocities(joint_window: np.ndarray, span: float) -> np.ndarray:

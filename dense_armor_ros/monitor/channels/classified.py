@@ -67,7 +67,7 @@ def softplus(logit: float) -> float:
 
 def region_peaks(logits: np.ndarray, shape: np.ndarray, outline: float) -> np.ndarray | None:
     """A heat map: each region in which `shape` exceeds `outline` has its highest logit's value throughout."""
-    if logits.max() <= outline:
+    if not np.count_nonzero(logits > outline):
         return None
     fine = cv2.resize(shape, PICTURE_SIZE)
     count, found = cv2.connectedComponents((fine > outline).view(np.uint8))

@@ -39,7 +39,8 @@ class Smudged(ClassifiedChannel):
         return cls.calibrated(training.classifiers.tiles, training)
 
     def read(self, evidence: Evidence) -> Reading:
-        logits = self._logits(self.network(evidence.appearance.tiles), evidence.appearance.model.watched)
+        appearance = evidence.appearance
+        logits = self._logits(appearance.tile_logits(self.network), appearance.model.watched)
         value = softplus(self._peak(logits, evidence.t))
         if not evidence.fixed:
             value = max(self._sustained(evidence.t, value), value / _PLAIN_FACTOR)
@@ -47,6 +48,8 @@ class Smudged(ClassifiedChannel):
 
     def _logits(self, outputs: np.ndarray, judged: np.ndarray) -> np.ndarray:
         logits = np.maximum(outputs[:, 0], LEAST_LOGIT).reshape(TILES[::-1])
+        if np.count_nonzero(judged) == judged.size:
+            return logits
         # With their neighbours, so that even a small watched region fills a window.
         watched = cv2.resize(judged * np.uint8(255), TILES, interpolation=cv2.INTER_AREA)
         logits[cv2.dilate(watched, np.ones((self.window,) * 2, np.uint8)) == 0] = LEAST_LOGIT

@@ -22,6 +22,7 @@ from dense_armor_ros.monitor.inputs.repeats import RepeatMeter
 from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
 from dense_armor_ros.vision.motion.alignment import match_gain
 from dense_armor_ros.vision.quality.frame_quality import sharpness
+from dense_armor_ros.vision.shrink import half
 
 LEAST_SIZE = (160, 120)
 _NO_FLOW, _NO_DETAIL = np.zeros((*CELLS[::-1], 2), np.float32), np.zeros((*CELLS[::-1], 3), np.float16)
@@ -64,7 +65,7 @@ class FramePreprocessor:
         self, image: np.ndarray, interval: float, with_fastest: bool, least_span: float = SPAN_S
     ) -> FrameMeasurements:
         """`interval` is the time since the last frame, NaN if this one does not follow from it."""
-        picture = cv2.resize(image, PICTURE_SIZE, interpolation=cv2.INTER_AREA)
+        picture = half(image)
         fine, grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
         small = levelled(grey)
         steps, last, self._last = self._steps, self._last, (fine, small)
@@ -87,7 +88,7 @@ class FramePreprocessor:
 
 def relative_contrast(grey: np.ndarray) -> float:
     """Detail relative to brightness, so that a dimmer lamp leaves it alone and a cloth does not."""
-    small = cv2.resize(grey, (PICTURE_SIZE[0] // 2, PICTURE_SIZE[1] // 2), interpolation=cv2.INTER_AREA)
+    small = half(grey)
     detail = cv2.norm(small, cv2.blur(small, (5, 5)), cv2.NORM_L2) / math.sqrt(small.size)
     return (detail + 0.05) / (cv2.mean(small)[0] + 20)
 

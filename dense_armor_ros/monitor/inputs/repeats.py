@@ -3,6 +3,7 @@
 import zlib
 from collections import deque
 
+import cv2
 import numpy as np
 
 _BUFFERS = 16  # frames, in the longest loop that is noticed
@@ -14,8 +15,8 @@ class RepeatMeter:
 
     def __init__(self) -> None:
         self._checksums: deque[int] = deque(maxlen=_BUFFERS)
-        self._tiles: deque[np.ndarray] = deque(maxlen=_BUFFERS)
-        self._repeated = 0.0
+        self._tiles = np.empty((_BUFFERS, _TILES**2, _TILE_SIDE**2), np.uint8)  # a ring
+        self._count, self._repeated = 0, 0.0
 
     def measure(self, grey: np.ndarray, interval: float) -> tuple[float, float]:
         """The seconds for which every picture has equalled an earlier one, and the grain.
@@ -27,9 +28,12 @@ class RepeatMeter:
         tiles = some.reshape(_TILES, _TILE_SIDE, _TILES, _TILE_SIDE).swapaxes(1, 2).reshape(_TILES**2, -1)
         self._repeated = self._repeated + interval if checksum in self._checksums else 0.0
         grain = 1.0
-        if self._tiles:
-            differing = (np.array(self._tiles) != tiles).view(np.uint8).sum(axis=2, dtype=np.uint8)
-            grain = int(np.sort(differing)[:, _TILES**2 // 2].min()) / _TILE_SIDE**2
+        if self._count:
+            differing = (self._tiles[: self._count] != tiles).view(np.uint8).reshape(-1, _TILE_SIDE**2)
+            counts = cv2.reduce(differing, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).reshape(-1, _TILES**2)
+            counts.sort()
+            grain = min(counts[:, _TILES**2 // 2].tolist()) / _TILE_SIDE**2
         self._checksums.append(checksum)
-        self._tiles.append(tiles)
+        self._tiles[self._count % _BUFFERS] = tiles
+        self._count += 1
         return self._repeated, grain

@@ -1,5 +1,6 @@
 """What the joints mean for this camera: their lag, their scales, and how they move its picture."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -71,8 +72,8 @@ class JointSpace:
         """The place at the lag, and those that it may be if that is off by twice `jitter` or unsettled."""
         lags = [lag, lag - 2 * jitter, lag + 2 * jitter]
         if latest > lag:
-            lags += np.linspace(self.lag, latest, 5).tolist()
-        return self.placed(sample.pose + np.array([position_at(sample.joint_window, each) for each in lags]))
+            lags += [self.lag + (latest - self.lag) * step / 4 for step in range(5)]
+        return self.placed(sample.pose + position_at(sample.joint_window, lags))
 
     def compare(self, sample: Sample, lag: float, jitter: float, watched: np.ndarray) -> Motion | None:
         """`watched` is each cell's share, and `jitter` the seconds by which the joints' timing may be off."""
@@ -80,11 +81,11 @@ class JointSpace:
         if not (self.jacobian and span):
             return None
         place = self.place(sample.pose, window, lag + span / 2)
-        velocity, later, earlier = (velocity_at(window, lag + each, span) for each in (0, -jitter, jitter))
+        velocity, later, earlier = velocity_at(window, (lag, lag - jitter, lag + jitter), span)
         expected = self.jacobian.predict(place[None], velocity[None], (later - earlier)[None] / 2)
         expected = expected._replace(presence=expected.presence * watched.ravel())
         doubt = float(relative_doubt(expected, self.jacobian.usual_speed)[0]) / self.usual_doubt
-        haste = float(np.linalg.norm(self.jacobian.scaled(velocity))) / self.top_speed
+        haste = math.hypot(*self.jacobian.scaled(velocity).tolist()) / self.top_speed
         cells = CellMotion.of(measurements._asdict(), watched)
         return Motion(
             cells, expected, self.jacobian, place, velocity, min(max(2 - max(doubt / 2, haste), 0.0), 1.0)

@@ -58,11 +58,9 @@ class PhaseIndex:
         return Phase(rows if distances[-1] <= self._reach else [], familiarity)
 
     def _phase(self, pose: np.ndarray, joint_window: np.ndarray, lag: float) -> np.ndarray:
-        now, before = (
-            (pose + position_at(joint_window, lag + age) - self._centre) * self._weights
-            for age in (0, _BEFORE_S)
-        )
-        return np.concatenate([now, _BEFORE_WEIGHT * before], dtype=np.float32)
+        both = (position_at(joint_window, (lag, lag + _BEFORE_S)) + (pose - self._centre)) * self._weights
+        both[1] *= _BEFORE_WEIGHT
+        return both.ravel().astype(np.float32)
 
     def _nearest(
         self, phase: np.ndarray, count: int, exclusion: np.ndarray | float

@@ -51,7 +51,8 @@ class DenseFlow(FrameTransformer):
         search = _search(self.accurate, current.shape, threading.get_ident())
         flow = search.calc(previous, current, None)  # type: ignore[call-overload]
         across, down = size[0] / current.shape[1], size[1] / current.shape[0]
-        flow *= across
+        if across != 1:
+            flow *= across
         if down != across:
             flow[..., 1] *= down / across
         return flow

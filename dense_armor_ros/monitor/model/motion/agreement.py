@@ -37,7 +37,7 @@ def agreement(seen: CellMotion, expected: Prediction, usual_speed: float) -> np.
     votes = votes @ (rightly * np.square(np.square(np.maximum(cosine, 0))))[..., None]
     totals = np.array([moved.sum(axis=1), rightly.sum(axis=1)]) + 1e-4
     means, speed, cells = of_moved[:4] / totals[0], np.sqrt(of_all[0]), moving.shape[1]
-    speeds = np.sqrt(np.vstack([of_all[:1], means[:2] + floor.T]))
+    speeds = np.sqrt(np.concatenate([of_all[:1], means[:2] + floor.T]))
     sizes = [
         np.minimum(speeds * (1 / usual_speed), _FAST),
         speeds[1:] / speed,
@@ -45,13 +45,13 @@ def agreement(seen: CellMotion, expected: Prediction, usual_speed: float) -> np.
         np.maximum(speeds[:2] * seen.step.T, _SURE_STEP_WIDTHS),
         totals,
         of_moved[4:] + 1e-4,
-        np.vstack([of_all[4:], of_due[1], moving.sum(axis=1) / cells]) + 1e-3,
-        dot(moving * due, close) / cells + 1e-4,
+        np.concatenate([of_all[4:], of_due[1:], moving.sum(axis=1)[None] / cells]) + 1e-3,
+        dot(moving * due, close)[None] / cells + 1e-4,
     ]
     extents = _sums(weight, moving / (moving + _FAINT), still / (still + _FAINT))
-    shares = [of_all[1:4], extents, still.sum(axis=1) / cells, means[2], means[3] - means[2] ** 2]
-    features = np.vstack(
-        [np.log(np.vstack(sizes)), *shares, np.vstack([of_due, votes[..., 0].T]) / totals[1]]
+    shares = [of_all[1:4], extents, still.sum(axis=1)[None] / cells, means[2:3], means[3:] - means[2] ** 2]
+    features = np.concatenate(
+        [np.log(np.concatenate(sizes)), *shares, np.concatenate([of_due, votes[..., 0].T]) / totals[1]]
     )
     return features.T.astype(np.float32)
 
@@ -87,9 +87,9 @@ def lag_signals(
 
     No vector is longer than 1, so that no single frame decides.
     """
-    presence = np.maximum(jacobian.basis(place[None]) @ jacobian.presence, 0)
-    flow, columns = comparable(seen, presence, jacobian.at(place[None])[0], _FAST * jacobian.usual_speed)
-    both = np.vstack([flow, jacobian.scaled(velocities) @ columns])
+    columns, presence = jacobian.with_presence(place[None])
+    flow, columns = comparable(seen, presence, columns[0], _FAST * jacobian.usual_speed)
+    both = np.concatenate([flow[None], jacobian.scaled(velocities) @ columns])
     both /= np.sqrt(1 + dot(both, both))[:, None]
     return both[0], both[1:]
 

@@ -57,21 +57,29 @@ class ImageJacobian:
         """complex64 (n, joints with a scale, cells): the flow of each at its usual speed."""
         return self._columns(self.basis(places))
 
+    def with_presence(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """`at`, and the `Prediction.presence` there."""
+        basis = self.basis(places)
+        return self._columns(basis), self._presence(basis)
+
     def scaled(self, velocities: np.ndarray) -> np.ndarray:
         """Of the joints that move the view, in their usual speeds."""
         return (velocities * self.scales)[..., self.scales > 0].astype(np.float32)
 
     def predict(self, places: np.ndarray, velocities: np.ndarray, errors: np.ndarray) -> Prediction:
         """`errors` are those that timing may have put into the (n, joints) `velocities`."""
-        basis, both = self.basis(places), self.scaled(np.stack([velocities, errors], axis=1))
+        basis, both = self.basis(places), self.scaled(np.array([velocities, errors]).swapaxes(0, 1))
         flows = (both @ self._columns(basis).view(np.float32)).view(np.complex64)
-        presence = np.maximum(basis @ self.presence, 0)
+        presence = self._presence(basis)
         terms = (basis[:, :, None] * both[:, :1]).reshape(len(basis), -1)
         novelty = _NEW_POSE_SHARE * np.maximum(1 - dot(basis, basis), 0)
         variance = dot(terms @ self.covariance, terms) + novelty * dot(both[:, 0], both[:, 0])
         variance += np.square(velocities * self.unknown).sum(axis=1)
         blur = dot(presence, np.abs(flows[:, 1])) / (presence.sum(axis=1) + 1e-6)
         return Prediction(flows[:, 0], presence, self.usual_speed * np.sqrt(np.abs(variance)), blur)
+
+    def _presence(self, basis: np.ndarray) -> np.ndarray:
+        return np.maximum(basis @ self.presence, 0)
 
     def _columns(self, basis: np.ndarray) -> np.ndarray:
         return (basis @ self.coefficients).view(np.complex64).reshape(len(basis), -1, self.presence.shape[1])

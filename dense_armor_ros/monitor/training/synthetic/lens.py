@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from dense_armor_ros.monitor.training.synthetic.light import soft_region
-from dense_armor_ros.monitor.training.synthetic.things import Rng, log_uniform, smooth_noise
+from dense_armor_ros.monitor.training.synthetic.things import Rng, log_uniform, one_of, smooth_noise
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def random_lens_fault(size: tuple[int, int], covers: bool, rng: Rng) -> LensFaul
     radius = 9.0 if whole else log_uniform(rng, 0.25, 0.7) if covers else log_uniform(rng, 0.2, 0.5)
     opacity = soft_region(size, radius, log_uniform(rng, 0.04, 0.2), rng)
     if covers:  # a finger, cloth, tape or paper, dark or lit from behind
-        colour = log_uniform(rng, 5, 220) * np.exp(rng.normal(0, rng.choice([0.02, 0.25]), 3))
+        colour = log_uniform(rng, 5, 220) * np.exp(rng.normal(0, one_of(rng, [0.02, 0.25]), 3))
         glow = colour.astype(np.float32) * np.exp(rng.uniform(0, 0.2) * smooth_noise(rng, size, 3))
         return LensFault(True, opacity, rng.uniform(0.02, 0.06) * size[0], rng.uniform(0, 0.2), glow)
     haze = rng.uniform(0, 0.3) * (rng.random() < 0.4)

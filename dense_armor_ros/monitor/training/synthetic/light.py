@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from dense_armor_ros.monitor.training.synthetic.things import Rng, log_uniform, smooth_noise
+from dense_armor_ros.monitor.training.synthetic.things import Rng, log_uniform, one_of, smooth_noise
 
 
 def soft_region(size: tuple[int, int], radius: float, edge: float, rng: Rng) -> np.ndarray:
     """float32 (height, width), 1 inside a ragged ellipse and fading over `edge`; both in widths."""
-    y, x = np.ogrid[: size[1], : size[0]]
+    y, x = np.arange(size[1])[:, None], np.arange(size[0])
     dx, dy = (
         (each - rng.random() * n).astype(np.float32) / size[0] for each, n in ((x, size[0]), (y, size[1]))
     )
@@ -50,7 +50,7 @@ def relit(pictures: list[np.ndarray], ages: Sequence[float], rng: Rng) -> list[n
         add(coloured(np.ones((height, width), np.float32), exposure + balance))
     if rng.random() < 0.5:
         region = soft_region((width, height), log_uniform(rng, 0.1, 0.45), log_uniform(rng, 0.04, 0.3), rng)
-        depth = rng.uniform(0.1, 0.5) * rng.choice([-1, 1])
+        depth = rng.uniform(0.1, 0.5) * one_of(rng, [-1, 1])
         add(coloured(region, depth * (1 + tint(0.15))), rng.normal(0, 0.4) * width * (rng.random() < 0.5))
     if rng.random() < 0.15:  # daylight from a window
         add(coloured(soft_region((width, height), 0.6, 1.5, rng), rng.uniform(-0.8, 0.8) + tint(0.15)))

@@ -4,7 +4,10 @@ The numbers here are ranges to draw from, in widths of the picture, levels and s
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -12,10 +15,23 @@ import numpy as np
 Rng = np.random.Generator
 _VISIBLE_LEVELS = 22
 _SHIFT = 4  # fractional bits of OpenCV's drawing
+_TURNS = np.linspace(0, 2 * math.pi, 10, endpoint=False)
+_CIRCLE = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
+T = TypeVar("T")
 
 
 def log_uniform(rng: Rng, low: float, high: float) -> float:
     return low * (high / low) ** rng.random()
+
+
+def one_of(rng: Rng, options: Sequence[T]) -> T:
+    """As `rng.choice`, in a fifth of the time."""
+    return options[rng.integers(len(options))]
+
+
+def _largest_channel(values: np.ndarray) -> np.ndarray:
+    """As `max(axis=-1)`, which is slow on so short an axis."""
+    return reduce(np.maximum, (values[..., channel] for channel in range(3)))
 
 
 def smooth_noise(rng: Rng, size: tuple[int, int], knots: int, channels: int = 1) -> np.ndarray:
@@ -60,7 +76,7 @@ def stands_out(thing: Thing, picture: np.ndarray) -> bool:
     layer = thing.layer(0, picture.shape[1::-1])
     inside = layer[..., 3] > 0.5
     colours = layer[inside]
-    contrasts = np.abs(colours[:, :3] - picture[inside] * colours[:, 3:]).max(axis=1, initial=0)
+    contrasts = _largest_channel(np.abs(colours[:, :3] - picture[inside] * colours[:, 3:]))
     return int(np.count_nonzero(contrasts > _VISIBLE_LEVELS)) > max(len(contrasts) / 2, 2)
 
 
@@ -106,9 +122,7 @@ def _stroke(
     parts: np.ndarray, start: np.ndarray, end: np.ndarray, radii: tuple[float, float], part: int
 ) -> None:
     """A tapered bar with round ends, in pixels from the sprite's centre."""
-    turn = np.linspace(0, 2 * math.pi, 10, endpoint=False)
-    circle = np.column_stack([np.cos(turn), np.sin(turn)])
-    _fill(parts, np.concatenate([start + radii[0] * circle, end + radii[1] * circle]), part, convex=True)
+    _fill(parts, np.concatenate([start + radii[0] * _CIRCLE, end + radii[1] * _CIRCLE]), part, convex=True)
 
 
 def _fill(parts: np.ndarray, corners: np.ndarray, part: int, convex: bool) -> None:
@@ -128,8 +142,8 @@ def _limb(length: float, thickness: float, rng: Rng) -> np.ndarray:
     elbow = np.array([rng.uniform(-0.3, 0.2), rng.normal(0, 0.06)]) * length
     taper = rng.uniform(0.6, 1)
     _stroke(parts, shoulder, elbow, (radius * rng.uniform(1, 1.4), radius), 1)
-    _stroke(parts, elbow, wrist, (radius, taper * radius), rng.choice([1, 1, 2]))
-    hand = rng.choice([1, 2])
+    _stroke(parts, elbow, wrist, (radius, taper * radius), one_of(rng, [1, 1, 2]))
+    hand = one_of(rng, [1, 2])
     _stroke(
         parts,
         wrist - (radius * rng.random(), 0),
@@ -137,7 +151,7 @@ def _limb(length: float, thickness: float, rng: Rng) -> np.ndarray:
         (taper * radius, radius * rng.uniform(0.6, 1.5)),
         hand,
     )
-    for turn in rng.normal(0, 0.6, rng.choice([0, 0, 1, 3, 5])):
+    for turn in rng.normal(0, 0.6, one_of(rng, [0, 0, 1, 3, 5])):
         tip = wrist + radius * rng.uniform(1.5, 2.8) * np.array([math.cos(turn), math.sin(turn)])
         _stroke(parts, wrist, tip, (0.3 * radius, 0.2 * radius), hand)
     return parts
@@ -155,7 +169,7 @@ def _person(tall: float, rng: Rng) -> np.ndarray:
             chest + np.array([side * girth / 2, 0]),
             hand,
             (0.4 * girth, 0.25 * girth),
-            rng.choice([2, 3]),
+            one_of(rng, [2, 3]),
         )
     _stroke(parts, hip - (0, girth / 2), chest, (0.9 * girth, girth), 2)
     _stroke(parts, head, head + np.array([0, 0.03 * tall]), (0.055 * tall, 0.05 * tall), 3)
@@ -165,13 +179,13 @@ def _person(tall: float, rng: Rng) -> np.ndarray:
 def _loose(length: float, rng: Rng) -> np.ndarray:
     """A box, a ball, a rod or a rag, perhaps with parts of other colours."""
     parts = _canvas(1.3 * length)
-    for part in range(rng.choice([1, 1, 2, 4])):
-        corners = rng.choice([3, 4, 4, 6, 14])
+    for part in range(one_of(rng, [1, 1, 2, 4])):
+        corners = one_of(rng, [3, 4, 4, 6, 14])
         turn = (np.arange(corners) + 0.5 + rng.normal(0, 0.1, corners)) * 2 * math.pi / corners
         reach = (
             length
             / 2
-            * (1 - rng.choice([0, 0.5]) * rng.random(corners))
+            * (1 - one_of(rng, [0, 0.5]) * rng.random(corners))
             * (rng.uniform(0.3, 0.7) if part else 1)
         )
         outline = np.column_stack([np.cos(turn), np.sin(turn) * rng.uniform(0.3, 1)]) * reach[:, None]
@@ -223,7 +237,7 @@ def known_thing(picture: np.ndarray, rng: Rng) -> Thing:
     zoom = np.c_[scale * np.eye(2), side / 2 - scale * rng.random(2) * (width, height)]
     crop = cv2.warpAffine(picture, zoom, (side, side), borderMode=cv2.BORDER_REFLECT).astype(np.float32)
     ground = np.sort(crop[::3, ::3].reshape(-1, 3), axis=0)
-    contrast = cv2.blur(np.abs(crop - ground[len(ground) // 2]).max(axis=2), (3, 3))
+    contrast = cv2.blur(_largest_channel(np.abs(crop - ground[len(ground) // 2])), (3, 3))
     across = np.linspace(-1, 1, side, dtype=np.float32) ** 2
     opacity = (contrast / rng.uniform(10, 40) - 0.5).clip(0, 1) * (2 * (1 - across - across[:, None])).clip(
         0, 1
