@@ -17,6 +17,11 @@ class Debouncer:
         self.on = False
         self._high, self._since = False, -math.inf
 
+    @property
+    def at_rest(self) -> bool:
+        """Whether it is off, and not on its way to on."""
+        return not (self.on or self._high)
+
     def update(self, t: float, high: bool, rise_s: float, fall_s: float, since: float = math.inf) -> bool:
         """If the input has changed, it did so at `t`, or at `since` if that is earlier."""
         if high != self._high:

@@ -198,8 +198,8 @@ class _Cause:
         self._peak = max([score.value for score in scores if not score.reason], default=0.0)
         if self._waived and self._waiver.update(t, self._peak < CALM, _WAIVER_ENDS_S, 0.0):
             self._waived = 0.0
-        if self._peak <= CALM and not (self.high or self.on):
-            return  # at rest, as on most frames
+        if self._peak <= CALM and not self.high and self._switch.at_rest:
+            return  # as on most frames
         over = next((score for score in scores if self.exceeds(score)), None)
         last = next((score for score in scores if score.channel == self.channel), None)
         if self.high and not over and last and last.reason and calm_since == t:
