@@ -26,7 +26,7 @@ def log_uniform(rng: Rng, low: float, high: float) -> float:
 
 def one_of(rng: Rng, options: Sequence[T]) -> T:
     """As `rng.choice`, in a fifth of the time."""
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 def _largest_channel(values: np.ndarray) -> np.ndarray:
