@@ -26,7 +26,7 @@ def main() -> None:
     from dense_armor_ros import InputError
 
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder that holds pets09/vtest.avi")
+    parser.add_argument("data", type=Path, help="a folder that holds pets09/vtest.avi and lerobot_g1")
     parser.add_argument("--only", nargs="+", choices=_SECTIONS, default=_SECTIONS, help="the sections to run")
     parser.add_argument(
         "--components",
