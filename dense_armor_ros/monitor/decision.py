@@ -195,6 +195,7 @@ class _Cause:
         self, t: float, scores: Sequence[Score], settings: Settings, calm_since: float, high_since: float
     ) -> None:
         elapsed, self._t = t - self._t, t
+        before = self._peak
         self._peak = max([score.value for score in scores if not score.reason], default=0.0)
         if self._waived and self._waiver.update(t, self._peak < CALM, _WAIVER_ENDS_S, 0.0):
             self._waived = 0.0
@@ -212,6 +213,8 @@ class _Cause:
             self.channel, self.detail = over.channel, over.detail or (self.detail if self.high else "")
             self._level = max(self._level, min(self._peak, _FADE_FROM))
         self.high = bool(over) or self._level > CALM
+        if over and over.cumulative and before < 1 < over.value and calm_since == t:
+            high_since = min(high_since, t - elapsed * (over.value - 1) / (over.value - before))
         since = high_since if self.high else calm_since
         self._switch.update(t, self.high, settings.trigger_seconds, settings.release_seconds, since)
 

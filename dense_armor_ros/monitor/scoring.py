@@ -21,6 +21,7 @@ class Score(NamedTuple):
     detail: str = ""
     inconclusive: bool = False
     reason: str = ""
+    cumulative: bool = False
 
 
 class Scorer:
@@ -41,7 +42,13 @@ class Scorer:
             value = float(reading.value * scale)
             scores.append(
                 Score(
-                    channel.name, channel.cause, value, reading.detail, reading.inconclusive, reading.reason
+                    channel.name,
+                    channel.cause,
+                    value,
+                    reading.detail,
+                    reading.inconclusive,
+                    reading.reason,
+                    channel.cumulative,
                 )
             )
             if reading.heat is not None and value > _MASK_SCORE:

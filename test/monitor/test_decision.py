@@ -132,3 +132,16 @@ def test_an_accepted_blur_counts_again_once_it_grows_or_has_been_mended():
         assert (
             states(rulings(seconds, lambda t, value=value: {"blurred": value}, decision, start))[-1] == state
         )
+
+
+@pytest.mark.parametrize(
+    ("cumulative", "value", "state"),
+    [(True, 1.5, "alarm"), (True, 1.05, "watching"), (False, 1.5, "watching")],
+)
+def test_a_sum_counts_from_its_crossing_between_two_slow_frames(cumulative, value, state):
+    decision = Decision()
+    for t, each in [(0.0, 0.0), (0.4, 0.5), (0.8, value)]:
+        ruling = decision.update(
+            t, [Score("motion", "joint_mismatch", each, cumulative=cumulative)], Settings()
+        )
+    assert ruling.state == state

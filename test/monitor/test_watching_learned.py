@@ -73,13 +73,13 @@ def carrying(seed, lost_at=np.inf):
         return np.clip(4 * np.sin(np.pi * t / 2) + 0.5, 0, 1)
 
     def image(t):
-        picture = arm.image(2 + np.cos(np.pi * t / 2))
+        picture = arm.image(1.7 + 0.2 * np.cos(np.pi * t / 2))
         if closed(t) > 0.5 and t < lost_at:
             cv2.rectangle(picture, (60, 92), (100, 119), (40, 130, 60), -1)
         return picture
 
     def joints(t):
-        return np.append(arm.joints(2 + np.cos(np.pi * t / 2))[:7], 0.04 - 0.02 * closed(t))
+        return np.append(arm.joints(1.7 + 0.2 * np.cos(np.pi * t / 2))[:7], 0.04 - 0.02 * closed(t))
 
     return scenes.Scene(image, joints, (*arm.names[:7], "finger"))
 

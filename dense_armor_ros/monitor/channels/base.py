@@ -40,6 +40,7 @@ class Channel(ABC):
     cause: ClassVar[str]
     floor: ClassVar[float]
     margin: ClassVar[float] = 1.25
+    cumulative: ClassVar[bool] = False  # whether its reading is an integral, which grows between frames too
 
     @classmethod
     def fit(cls: type[Self], training: TrainingSet) -> Self | None:

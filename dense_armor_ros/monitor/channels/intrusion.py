@@ -27,7 +27,7 @@ class Intrusion(ClassifiedChannel):
     cause = "intrusion"
     floor = 2.5
     window = 2
-    false_alarm_s = 600.0
+    false_alarm_s = 1200.0
 
     @classmethod
     def fit(cls, training: TrainingSet) -> "Intrusion":

@@ -23,7 +23,8 @@ _MOST_RISE, _MOST_FALL = 3.0, 1.0  # in a second
 _MEMORY_S = 2.0
 _SURE_STEP_S = 0.4  # flow between frames further apart counts the less, the further
 _FALSE_ALARM_S = 900.0
-_CEILING = 1.3  # thresholds: a long fault takes no longer to clear
+_CEILING = 1.6  # thresholds: a long fault takes no longer to clear
+_LEAST_COVERAGE = 0.5  # with less of the robot in regions given after learning, it is out of view
 _AT_WORK = 0.5  # usual speeds, at which agreement shows that a fault is over
 
 
@@ -37,6 +38,7 @@ class WrongMotion(Channel):
     name = "motion"
     cause = "joint_mismatch"
     floor = 0.9
+    cumulative = True
 
     network: MLP
     drift: float
@@ -83,6 +85,8 @@ class WrongMotion(Channel):
             raise ValueError("the motion channel has other joints than the Jacobian")
         usual = motion.jacobian.usual_speed
         odds = float(self.network(agreement(motion.cells, motion.prediction, usual))[0, 0]) - self.drift
+        if motion.coverage < _LEAST_COVERAGE:
+            odds = min(odds, 0.0)
         self._t, step = evidence.t, min(elapsed, evidence.measurements.span, 2 * evidence.measurements.step)
         self._sum = min(_summed(self._sum, odds, step), _CEILING * self.floor)
         if not self._sum:

@@ -23,6 +23,7 @@ class Motion(NamedTuple):
     jacobian: ImageJacobian
     place: np.ndarray
     velocity: np.ndarray
+    coverage: float  # the share of where the robot should move that is watched
     familiarity: float  # 0..1: 1 for poses, directions and speeds that learning covered
 
     @property
@@ -83,10 +84,18 @@ class JointSpace:
         place = self.place(sample.pose, window, lag + span / 2)
         velocity, later, earlier = velocity_at(window, (lag, lag - jitter, lag + jitter), span)
         expected = self.jacobian.predict(place[None], velocity[None], (later - earlier)[None] / 2)
+        whole = float(expected.presence.sum())
         expected = expected._replace(presence=expected.presence * watched.ravel())
+        coverage = float(expected.presence.sum()) / whole if whole else 1.0
         doubt = float(relative_doubt(expected, self.jacobian.usual_speed)[0]) / self.usual_doubt
         haste = math.hypot(*self.jacobian.scaled(velocity).tolist()) / self.top_speed
         cells = CellMotion.of(measurements._asdict(), watched)
         return Motion(
-            cells, expected, self.jacobian, place, velocity, min(max(2 - max(doubt / 2, haste), 0.0), 1.0)
+            cells,
+            expected,
+            self.jacobian,
+            place,
+            velocity,
+            coverage,
+            min(max(2 - max(doubt / 2, haste), 0.0), 1.0),
         )
