@@ -1,5 +1,6 @@
 """An event as the console and the events CSV tell it."""
 
+import csv
 import math
 
 import pytest
@@ -7,7 +8,8 @@ import pytest
 from dense_armor_ros.events.log import COLUMNS, event_row
 from dense_armor_ros.monitor.events import EventFinder
 from dense_armor_ros.monitor.verdict import Verdict
-from dense_armor_ros.replay.outcome import ReplayEvent
+from dense_armor_ros.replay.outcome import Outcome, ReplayEvent
+from dense_armor_ros.replay.summary import write_summary
 
 
 @pytest.mark.parametrize(
@@ -30,3 +32,12 @@ def test_a_peak_is_never_put_down_to_another_cause(state, frames, words, cells):
     assert str(ReplayEvent(finder.current, 1.0, 2.0)) == f"{state} at 1.00 s for 2.00 s: {words}"
     row = dict(zip(COLUMNS, event_row(finder.current, "bag"), strict=True))
     assert (row["cause"], row["peak"]) == cells
+
+
+def test_the_summary_lists_a_cause_that_only_began_an_event(tmp_path):
+    finder = EventFinder()
+    for stamp, cause in enumerate(["intrusion", "camera_covered", "camera_covered"]):
+        finder.add(Verdict(stamp, "alarm", 2.0, cause))
+    write_summary(tmp_path / "summary.csv", [Outcome(tmp_path, findings=[ReplayEvent(finder.current, 0, 2)])])
+    (row,) = csv.DictReader((tmp_path / "summary.csv").read_text().splitlines())
+    assert row["causes"] == "intrusion camera_covered"
