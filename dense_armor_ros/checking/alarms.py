@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaincinv
 
 from dense_armor_ros.monitor.channels import CHANNELS
 from dense_armor_ros.monitor.decision import CALM, Decision
@@ -14,6 +13,7 @@ from dense_armor_ros.monitor.trials.record import ScoreTrace, TrialRecord
 
 CONFIDENCE = 0.95
 _SETTLED_S = 1.0  # of calm, after which the decision remembers nothing
+_GRID = 100_000
 CAUSE_OF = {kind.name: kind.cause for kind in CHANNELS}
 
 
@@ -48,7 +48,11 @@ def hourly_bound(alarms: int, minutes: float) -> float:
     >>> round(hourly_bound(0, minutes=60), 1), round(hourly_bound(2, minutes=6))
     (3.0, 63)
     """
-    return float(gammaincinv(alarms + 1, CONFIDENCE)) * 60 / minutes
+    # The quantile of the gamma distribution, without SciPy, which `learn` does not need.
+    means = np.linspace(0, alarms + 10 * math.sqrt(alarms + 1), _GRID)[1:]
+    log_density = alarms * np.log(means) - means
+    shares = np.cumsum(np.exp(log_density - log_density.max()))
+    return float(np.interp(CONFIDENCE * shares[-1], shares, means)) * 60 / minutes
 
 
 def _causes(trace: ScoreTrace, channels: tuple[str, ...], settings: Settings) -> np.ndarray:

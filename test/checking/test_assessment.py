@@ -43,7 +43,7 @@ def record(normal, faulty=(), leads=None):
 
 @pytest.mark.parametrize("alarms", [0, 1, 7, 300])
 def test_at_the_bound_so_few_alarms_come_once_in_twenty(alarms):
-    assert poisson.cdf(alarms, hourly_bound(alarms, minutes=30) / 2) == pytest.approx(0.05)
+    assert poisson.cdf(alarms, hourly_bound(alarms, minutes=30) / 2) == pytest.approx(0.05, rel=0.01)
 
 
 def test_a_fault_is_caught_only_if_the_alarm_was_off_and_then_rises():

@@ -38,9 +38,9 @@ def test_learn_ends_with_the_figures_that_check_gives_without_recordings(check):
     assert found["basis"] == "held_out" and found["minutes"] == pytest.approx(48 / 60, abs=0.05)
     assert all(found["caught"][cause] >= 0.5 for cause in PLAIN_CAUSES), said
     assert "unusual_scene" in found["not_measured"] and not found["caught"].keys() & found["not_measured"]
-    for text in (said, cell_bags.learned()[1]):
+    for text in (said, cell_bags.learn_said()):
         assert "other work may give more" in text and "at most" not in text
-    assert f"intrusion {found['caught']['intrusion']:.0%}," in cell_bags.learned()[1]
+    assert f"intrusion {found['caught']['intrusion']:.0%}," in cell_bags.learn_said()
 
 
 def test_quiet_work_gives_a_bound_and_a_recording_that_was_learned_is_left_out(check, tmp_path):

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from dense_armor_ros.monitor.inputs.cell_motion import SPAN_S, levelled, look_of
-from dense_armor_ros.monitor.inputs.preprocessor import relative_contrast
+from dense_armor_ros.monitor.inputs.preprocessor import LEAST_SIZE, relative_contrast
 from dense_armor_ros.monitor.inputs.sample import Sample
 from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
 from dense_armor_ros.monitor.model.model import Model
@@ -111,7 +111,14 @@ def _on_lens(covers: bool, clip: TrialClip, rng: Rng) -> Frames:
 def _defocus(clip: TrialClip, rng: Rng) -> Frames:
     sigma = rng.uniform(*_DEFOCUS_WIDTHS) * PICTURE_SIZE[0]
     lens = LensFault(False, np.ones(PICTURE_SIZE[::-1], np.float32), sigma, 1.0, np.zeros(3, np.float32))
-    return _showing(clip, [lens(each.astype(np.float32)) for each in _pictures(clip)])
+    frames = _showing(clip, [lens(each.astype(np.float32)) for each in _pictures(clip)])
+    # So blurred a picture has no finer detail than the small one, which therefore tells its sharpness.
+    greys = (_grey(each.measurements.picture) for each in frames)
+    fine = (cv2.resize(grey, LEAST_SIZE, interpolation=cv2.INTER_CUBIC) for grey in greys)
+    return [
+        _measuring(each, sharpness=min(each.measurements.sharpness, sharpness(grey, 0.0)))
+        for each, grey in zip(frames, fine, strict=True)
+    ]
 
 
 def _knock(clip: TrialClip, rng: Rng) -> Frames:

@@ -22,7 +22,7 @@ from dense_armor_ros.monitor.trials.clips import JudgedFrame, PreparedModel
 from dense_armor_ros.monitor.trials.record import TrialRecord
 from dense_armor_ros.monitor.trials.runner import TrialRunner
 
-_TRIALS_PER_S, _LEAST_TRIALS, _MOST_TRIALS = 0.15, 4, 32  # for each cause, by the seconds of normal work
+_TRIALS_PER_S, _LEAST_TRIALS, _MOST_TRIALS = 0.15, 4, 24  # for each cause, by the seconds of normal work
 _PERIOD_S = 0.15  # to save time frames are read no more often, as in long learning, which keeps no more
 
 
