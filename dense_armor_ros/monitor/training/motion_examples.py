@@ -103,7 +103,7 @@ class _Maker:
         seen, places, velocities = lined_up(keyframes, self._space, self._watched)
         jitters = self.rng.choice(_JITTERS_S, len(places)) if flow else np.full(len(places), JITTER_S)
         errors = [
-            (velocity_at(window, lag - jitter, span) - velocity_at(window, lag + jitter, span)) / 2
+            np.subtract(*velocity_at(window, (lag - jitter, lag + jitter), span)) / 2
             for window, span, jitter in zip(
                 keyframes["joint_window"], keyframes["span"], jitters, strict=True
             )
