@@ -40,7 +40,9 @@ def next_steps(found: Assessment) -> list[str]:
         if share < _WEAK_SHARE and not (jointless and cause == "joint_mismatch")
     ]
     if blind := np.mean(found.noticed < _BLIND_SHARE):
-        steps.append(f"it misses most things in {blind:.0%} of the picture: --report shows where")
+        steps.append(
+            f"it misses most things in {blind:.0%} of the picture: the map of `--report` shows where"
+        )
     if not found.replayed:
         return [*steps, "check on normal work from another day: `check --model MODEL RECORDING...`"]
     if (found.hourly_bound or np.inf) > 1 and not found.false_alarms:

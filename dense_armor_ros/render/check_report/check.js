@@ -3,6 +3,7 @@ const WEAK = 0.8, BLIND = 0.5;
 const BLIND_COLOUR = "#d42a20a8", WEAK_COLOUR = "#f0a00088", UNTRIED_COLOUR = "#7a8290cc";
 const percent = (share) => `${Math.round(100 * share)}%`;
 const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (text.endsWith(".") ? "" : ".");
+const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
 const numberCell = (text, more = "") => element("td", { className: `number ${more}` }, text);
 
 function causeRow([cause, tally]) {
@@ -38,7 +39,7 @@ byId("summary").append(...data.summary.map((line) => element("p", {}, sentence(l
 byId("findings").hidden = !findings.length;
 byId("finding-rows").append(...findings.map((finding) => factRow(...finding)));
 byId("causes").append(...Object.entries(data.causes).map(causeRow), ...Object.entries(data.not_measured).map(untriedRow));
-byId("next").append(...data.next.map((step) => element("li", {}, sentence(step))));
+byId("next").append(...data.next.map((step) => element("li", {}, ...withCode(sentence(step)))));
 
 byId("map").style = `aspect-ratio: ${data.aspect}; max-width: ${70 * data.aspect}vh`;
 byId("picture").src = data.picture;
