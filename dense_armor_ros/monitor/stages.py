@@ -11,7 +11,6 @@ import numpy as np
 from dense_armor_ros.errors import InputError
 from dense_armor_ros.monitor.channels.moved import Moved
 from dense_armor_ros.monitor.decision import MUTABLE, Decision, FrameContext, Ruling
-from dense_armor_ros.monitor.inputs.alternation import SLOWEST_S
 from dense_armor_ros.monitor.inputs.preprocessor import realigned
 from dense_armor_ros.monitor.inputs.sample import Sample
 from dense_armor_ros.monitor.inputs.synchronizer import InputFrame, InputSynchronizer
@@ -70,7 +69,7 @@ class Stages:
     def process(self, frame: InputFrame) -> Verdict | None:
         """None for a frame that is held back."""
         picture = realigned(self.model.camera.picture(frame.image, frame.depth), self.model.realign)
-        lit = self._inputs.alternation.skips(picture, frame.when.lost) and frame.when.interval < SLOWEST_S
+        lit = self._inputs.alternation.skips(picture, frame.when.lost, frame.when.interval)
         if self._calm and (lit or self._inputs.adds_nothing(picture, frame.when)):
             return self._calm
         if lit:

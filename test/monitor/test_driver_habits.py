@@ -66,3 +66,10 @@ def test_the_turns_are_kept_through_a_lost_frame_and_a_change_of_light():
 def test_skipping_ends_after_the_projector_and_never_starts_for_a_flash():
     assert max(skipped([60, 70] * 10 + [60] * 80)) < 60
     assert not skipped([60] * 5 + [200] + [60] * 5 + [*range(60, 200, 10)])
+
+
+def test_frames_far_apart_are_neither_skipped_nor_said_to_be():
+    notes = []
+    alternation = AlternationFilter(notes.append)
+    pictures = [np.full((12, 16, 3), level, np.uint8) for level in [60, 70] * 15]
+    assert not any(alternation.skips(picture, 0, 0.5) for picture in pictures) and not notes

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-SLOWEST_S = 0.4  # between frames that are further apart, the work itself can swing in turns
+_SLOWEST_S = 0.4  # between frames that are further apart, the work itself can swing in turns
 _LEAST_SWING = 0.01  # of the level
 _SWING_OVER_DRIFT = 2.0  # a swing exceeds the change over two frames by this factor
 _SWINGS_TO_SKIP, _SWINGS_TO_NOTE = 3, 10
@@ -27,8 +27,8 @@ class AlternationFilter:
         self._credit = 0.0  # the swings that have kept to those turns
         self._locked, self._skipped = False, 0
 
-    def skips(self, picture: np.ndarray, lost: int = 0) -> bool:
-        """Give it every frame, as RGB uint8, with the number of frames lost just before it."""
+    def skips(self, picture: np.ndarray, lost: int = 0, interval: float = 0.0) -> bool:
+        """Give it every frame, as RGB uint8, with the frames lost and the seconds since the last."""
         self._levels.append(level := _level(picture))
         first, middle, _ = self._levels
         self._lit ^= lost % 2 == 0
@@ -40,11 +40,11 @@ class AlternationFilter:
         else:
             self._credit = max(self._credit - _FADE, 0) if self._locked else 0
         self._locked = self._credit >= (1 if self._locked else _SWINGS_TO_SKIP)
-        if self._credit >= _SWINGS_TO_NOTE:
+        if self._credit >= _SWINGS_TO_NOTE and interval < _SLOWEST_S:
             self._note("every second frame is lit differently, as by a projector: those are left out")
         skips = self._locked and self._lit and self._skipped < _MOST_SKIPPED
         self._skipped = self._skipped + 1 if skips else 0
-        return skips
+        return skips and interval < _SLOWEST_S
 
 
 def _level(picture: np.ndarray) -> float:

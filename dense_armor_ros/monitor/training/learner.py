@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from dense_armor_ros.errors import InputError
-from dense_armor_ros.monitor.inputs.alternation import SLOWEST_S
 from dense_armor_ros.monitor.inputs.camera import Camera
 from dense_armor_ros.monitor.inputs.preprocessor import realigned
 from dense_armor_ros.monitor.inputs.regions import watched_area
@@ -112,7 +111,7 @@ class Learner(JointInput):
         self._frames += 1
         when, self._restarted = when._replace(restarted=self._restarted), False
         names = self._joints_at(inputs, frame, interval)
-        lit = inputs.alternation.skips(picture, when.lost) and when.interval < SLOWEST_S
+        lit = inputs.alternation.skips(picture, when.lost, when.interval)
         if self._last and (lit or inputs.adds_nothing(picture, when)):
             return self._last
         if self._jumps.holds(picture, when):
