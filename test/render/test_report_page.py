@@ -27,7 +27,7 @@ def test_an_event_shows_its_cause_its_length_and_what_was_expected_beside_what_w
     assert page.picture(".event img[alt=Seen]")[0, 0, ::-1] == pytest.approx(RED, abs=5)
     assert page.script("return lanes.map(lane => lane.name)") == [
         "score",
-        "motion",
+        "flow",
         "memory",
         "blur",
         "confidence",

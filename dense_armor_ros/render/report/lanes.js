@@ -20,7 +20,7 @@ function motionLane() {
     { values: data.joint_motion, color: INK, scale, name: "by joints" },
     { values: data.picture_motion, color: SECOND_INK, scale, name: "in picture" },
   ];
-  return { name: "motion", height: 52, lines };
+  return { name: "flow", height: 52, lines };
 }
 
 const jointLines = data.joints.map(([joint, values], index) => {
