@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from dense_armor_ros.monitor.training.synthetic.things import Rng, log_uniform
+from dense_armor_ros.vision.motion.background import distance
 
 _MOVING_LEVELS = (6, 16)  # from the background: below the first a pixel is left, above the second moved
 
@@ -18,10 +19,7 @@ def in_new_pose(pictures: list[np.ndarray], background: np.ndarray, rng: Rng) ->
     matrix = matrix + np.c_[np.zeros((2, 2)), reach * rng.normal(0, 0.2 * width, 2)]
     moved = []
     for picture in pictures:
-        red, green, blue = cv2.split(cv2.absdiff(picture, background))
-        differs = cv2.morphologyEx(
-            cv2.max(cv2.max(red, green), blue), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)
-        )
+        differs = cv2.morphologyEx(distance(picture, background), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
         opacity = cv2.warpAffine(((differs - low) / (high - low)).clip(0, 1), matrix, (width, height))
         robot = cv2.warpAffine(picture, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
         moved.append(background + (robot - background) * cv2.cvtColor(opacity, cv2.COLOR_GRAY2RGB))
