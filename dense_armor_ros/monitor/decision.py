@@ -23,6 +23,7 @@ _FADE_FROM = 2.0  # a higher score fades no later than this one
 _WAIVER_ROOM = 1.5  # an accepted score may grow by this factor
 _WAIVER_ENDS_S = 10.0  # of calm, after which an accepted fault counts as mended
 _JOINTS = "joint_mismatch"
+_NEED_CAMERA = (_JOINTS, "unusual_scene")
 _PLAIN = ("camera_covered", "camera_frozen")  # cannot be mistaken: they rename an alarm at once
 _WAIVED = (
     "camera_blurred",
@@ -85,7 +86,7 @@ class Decision:
         for score in scores:
             by_cause[score.cause].append(score)
         for name, own in by_cause.items():
-            if name == _JOINTS and not self._camera_sound(t):
+            if name in _NEED_CAMERA and not self._camera_sound(t):
                 self._causes[name].forget()
             # While images had stopped nothing bore an alarm out, so that time counts towards its release.
             self._causes[name].update(t, own, settings, self._t if stopped else t, context.changed_at)
@@ -143,14 +144,15 @@ class Decision:
         return t - self._camera_failed_at >= _RECOVERY_S
 
     def _trusted(self, t: float, scores: Sequence[Score]) -> Sequence[Score]:
-        """A failed camera says nothing of the joints."""
+        """A failed camera says nothing of the joints, nor of the scene as a whole."""
         if any(s.cause.startswith("camera_") and self._causes[s.cause].exceeds(s) for s in scores):
             self._camera_failed_at = t
         if self._camera_sound(t):
             return scores
         reason = "the camera has a fault"
         return [
-            Score(s.channel, s.cause, math.nan, reason=reason) if s.cause == _JOINTS else s for s in scores
+            Score(s.channel, s.cause, math.nan, reason=reason) if s.cause in _NEED_CAMERA else s
+            for s in scores
         ]
 
     def _ordered(self, t: float, raised: list[str]) -> tuple[str, ...]:

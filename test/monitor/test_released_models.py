@@ -1,9 +1,10 @@
 """A model saved by a release opens, whole, in every later one. The files are never made anew.
 
-`format_1.npz` learned 9 s of the simulated cell, accepted a box and was taught two labels. It is re-zipped
-with deflate.
+`format_1.npz` learned 9 s of the simulated cell, accepted a box and was taught two labels. `format_2.npz` is
+that model, opened and saved by release 0.2.0. Both are re-zipped with deflate.
 """
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -17,19 +18,26 @@ from dense_armor_ros.monitor.monitor import Monitor
 RELEASED = Path(__file__).parent / "released"
 
 
-@pytest.fixture(scope="module")
-def model():
-    return Model.load(RELEASED / "format_1.npz")
+@cache
+def released(version):
+    return Model.load(RELEASED / f"format_{version}.npz")
 
 
-def test_every_earlier_format_has_a_file():
-    assert all((RELEASED / f"format_{n}.npz").is_file() for n in range(1, FORMAT_VERSION))
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def model(request):
+    return released(request.param)
 
 
-def test_it_opens_whole(model, tmp_path):
-    model.save(tmp_path / "again.npz")
-    with np.load(RELEASED / "format_1.npz") as released, np.load(tmp_path / "again.npz") as again:
-        kept = {name: name for name in released if name.split(".")[-2:][0] in ("camera", "labeller", "model")}
+def test_format_2_opens_whole(tmp_path):
+    released(2).save(tmp_path / "again.npz")
+    with np.load(RELEASED / "format_2.npz") as old, np.load(tmp_path / "again.npz") as again:
+        assert [name for name in old if not np.array_equal(again[name], old[name])] == []
+
+
+def test_format_1_opens_whole(tmp_path):
+    released(1).save(tmp_path / "again.npz")
+    with np.load(RELEASED / "format_1.npz") as old, np.load(tmp_path / "again.npz") as again:
+        kept = {name: name for name in old if name.split(".")[-2:][0] in ("camera", "labeller", "model")}
         del kept["model.thresholds"]
         kept |= {
             f"model.samples.{name}": f"model.keyframes.{name}" for name in ("t", "picture", "pose", "grain")
@@ -39,7 +47,7 @@ def test_it_opens_whole(model, tmp_path):
             "model.rig.joints.names": "model.joint_names",
         }
         assert len(kept) == 23
-        assert [old for old, new in kept.items() if not np.array_equal(again[new], released[old])] == []
+        assert [was for was, now in kept.items() if not np.array_equal(again[now], old[was])] == []
 
 
 def test_it_is_quiet_on_its_cell_with_or_without_what_it_accepted(model):

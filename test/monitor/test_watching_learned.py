@@ -105,3 +105,8 @@ def test_the_chain_names_a_camera_that_has_rolled_onto_its_side():
     story.is_quiet(end=2)
     story.holds("unusual_scene", 5)  # every colour and patch is familiar, but not the edges' directions
     assert story.between()[-1].channels["scene"] > 1
+
+
+def test_a_jam_is_caught_at_a_low_sensitivity_too(cell_model):
+    story = watch(Monitor(cell_model, Settings(sensitivity=0.5)), cell().timed(image=scenes.held(1.7)), 5)
+    assert "joint_mismatch" in {cause for verdict in story.between() for cause in verdict.causes}, story

@@ -22,8 +22,8 @@ _WELL_EXPLAINED, _LOOSE_DRIFT = 0.85, 0.5
 _MOST_RISE, _MOST_FALL = 3.0, 1.0  # in a second
 _MEMORY_S = 2.0
 _SURE_STEP_S = 0.4  # flow between frames further apart counts the less, the further
-_FALSE_ALARM_S = 900.0
-_CEILING = 1.6  # thresholds: a long fault takes no longer to clear
+_FALSE_ALARM_S = 1800.0
+_CEILING = 1.6  # thresholds, to which the first agreement brings the sum: a long fault clears no later
 _LEAST_COVERAGE = 0.5  # with less of the robot in regions given after learning, it is out of view
 _AT_WORK = 0.5  # usual speeds, at which agreement shows that a fault is over
 
@@ -88,7 +88,7 @@ class WrongMotion(Channel):
         if motion.coverage < _LEAST_COVERAGE:
             odds = min(odds, 0.0)
         self._t, step = evidence.t, min(elapsed, evidence.measurements.span, 2 * evidence.measurements.step)
-        self._sum = min(_summed(self._sum, odds, step), _CEILING * self.floor)
+        self._sum = _summed(self._sum if odds > 0 else min(self._sum, _CEILING * self.floor), odds, step)
         if not self._sum:
             self._blame[:] = 0
         elif odds > 0:

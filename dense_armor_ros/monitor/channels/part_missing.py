@@ -22,7 +22,8 @@ from dense_armor_ros.vision.shrink import half
 _GROUND_CELLS = 15  # the side of the window whose mean colour a part stands out from
 _PART_CELLS = (2, 4)  # a small and a large part. Slivers along misplaced edges pass only for the small one
 _SUSTAIN_S = 0.15  # a grasp may come a moment later than in any cycle before
-_LEAST_LEVELS = 20.0  # of log contrast
+_GLARE_LEVEL = 248  # a cell that is brighter than this has lost its contrast to the light
+_LEAST_LEVELS = (60.0, 40.0)  # of log contrast, for each size
 _FALSE_ALARM_EVERY_S = 3600.0
 
 
@@ -37,7 +38,7 @@ class PartMissing(Channel):
     name = "part_missing"
     cause = "part_missing"
     floor = 1.0
-    margin = 1.5
+    margin = 1.25
 
     limits: np.ndarray  # log levels, for each of _PART_CELLS
 
@@ -57,6 +58,8 @@ class PartMissing(Channel):
         for row, evidence, phase in known:
             if phase.rows:
                 readings[row] = _throughout(_lost_contrast(evidence.appearance, phase.rows))
+        for column in readings.T:
+            column[:] = list(map(SustainedMinimum(_SUSTAIN_S), training.clock, column))
         limits = [training.threshold(each, _FALSE_ALARM_EVERY_S) for each in readings.T]
         return cls(np.maximum(cls.margin * np.array(limits), _LEAST_LEVELS))
 
@@ -83,7 +86,7 @@ def _lost_contrast(appearance: Appearance, rows: list[int]) -> np.ndarray:
     seen, usual = _colours(stack[-1]), _colours(stack[0])
     ground = cv2.blur(seen, (_GROUND_CELLS, _GROUND_CELLS))
     fainter = cv2.subtract(_distance(usual, ground), _distance(seen, ground))
-    return cv2.min(cv2.subtract(gone, spread), fainter) * appearance.judged
+    return cv2.min(cv2.subtract(gone, spread), fainter) * (appearance.judged & (seen[..., 0] < _GLARE_LEVEL))
 
 
 def _throughout(lost: np.ndarray) -> np.ndarray:

@@ -80,7 +80,7 @@ class Observer:
             or self._known_s < self._lag.latest
             or joints.behind - max(self.lag, 0) > _COASTING_S
         ):
-            trouble = "the joints come late or with gaps"
+            trouble = "the joints have only just begun, or come late or with gaps"
         self._troubled_since = min(self._troubled_since, t) if trouble else math.inf
         passing = t - self._troubled_since < _PASSING_S
         return Timing(self.lag, max(JITTER_S, joints.period / 2), self._lag.latest, trouble, passing)

@@ -14,6 +14,7 @@ _LONGEST_STEP_S = 0.2  # that one frame stands for
 _LONGEST_SPAN_S = 0.45  # flow over a longer time says little of the lag
 # Misfits are in seconds of brisk motion that goes wholly unexplained.
 _BETTER, _LEAST_GAIN_S = 0.7, 0.01  # another lag must leave this share of the misfit, and gain this much
+_FAR_BETTER = 0.45  # and this share of all motion, if it is later than `_PATIENCE_S` allows
 _SETTLED_S, _RIVAL_S = 0.2, 0.2  # it is settled once it gains the first over all lags further than the second
 _EARLY_S = 0.3  # until the picture has moved this much, a lag is taken at once; later it must hold still
 _STEADY_S = 0.25  # for this long
@@ -48,8 +49,8 @@ class RunLag:
         if self.settled:  # but a fault during the first motions can pass for another lag
             self.seconds = self._learned if learned < present else self.seconds
             return
-        # Only a lag that explains some motion may be far later. Of equals, the nearest wins.
-        allowed = (misfit < _BETTER * energy - _LEAST_GAIN_S) | (self._learned + _PATIENCE_S >= LAGS)
+        # Only a lag that explains most motion may be far later. Of equals, the nearest wins.
+        allowed = (misfit < _FAR_BETTER * energy - _LEAST_GAIN_S) | (self._learned + _PATIENCE_S >= LAGS)
         best = np.where(allowed, misfit + _LEAST_GAIN_S * np.abs(LAGS - self._learned), np.inf).argmin()
         if abs(LAGS[best] - self._candidate) > 1.5 * STEP_S:
             self._candidate, self._candidate_since = LAGS[best], sample.t

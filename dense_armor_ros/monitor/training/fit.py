@@ -69,7 +69,9 @@ def _held_out(training: TrainingSet) -> list[Evidence]:
     for row in training.rows.tolist():
         sample = training.sample(row)
         rng = np.random.default_rng(int(sample.t / _SAME_LIGHT_S))
-        picture = cv2.convertScaleAbs(relit([sample.measurements.picture], [0.0], rng)[0])
+        picture = sample.measurements.picture
+        # Half as strong as the networks learn from: a tail fitted to the extremes would dull the channels.
+        picture = cv2.convertScaleAbs(np.sqrt(relit([picture], [0.0], rng)[0] * picture))
         measurements = sample.measurements._replace(picture=picture)
         held_out.append(training.evidence(row, sample._replace(measurements=measurements)))
     return held_out
