@@ -27,6 +27,10 @@ class EventNamer:
         if verdict and self._labeller and np.isfinite(vector := describe(verdict)).all():
             self._frames.append(vector)
             self._label = self._labeller.label(self._frames)
+            if not self._label and len(self._frames) < _DOUBTFUL_FRAMES:
+                # A thing's first frames show neither its shape nor its speed, so its colour must do.
+                alike = [name for name in self._labeller.classes if self._labeller.explains(name, verdict)]
+                self._label = alike[0] if len(alike) == 1 and verdict.mask is not None else ""
             doubtful = self._label and not self._labeller.explains(self._label, verdict)
             self._doubts = self._doubts + 1 if doubtful else 0
         elif not (verdict or running):

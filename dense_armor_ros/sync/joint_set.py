@@ -12,6 +12,7 @@ from dense_armor_ros.sync.joint_stream import JointMessage, JointStream
 MAX_JOINTS = 256
 MAX_STREAMS = 64  # beyond this the longest silent one is dropped
 _MAX_CACHED = 512
+_GONE_S = 5.0  # a publisher that is silent for this long contradicts nobody, whatever its stamps were
 _DISAGREE_FOR_S = 0.3
 
 _Plan = list[tuple[JointStream, np.ndarray, np.ndarray]]
@@ -77,7 +78,7 @@ class JointSet:
         """Choose among publishers of the same joint, and look for conflicts. Call it once a frame."""
         conflicts = {name for name in self._shared if self._review_shared(name, arrival)}
         for stream in self.streams:
-            if stream.clock.read(arrival) < stream.flips.until:
+            if stream.clock.read(arrival) < stream.flips.until and arrival - stream.clock.arrival < _GONE_S:
                 conflicts.update(stream.names[column] for column in np.flatnonzero(stream.flips.joints))
         if conflicts and not self.conflicts:
             listed = ", ".join(sorted(conflicts)[:8])
@@ -86,7 +87,7 @@ class JointSet:
 
     def _review_shared(self, name: str, arrival: float) -> bool:
         offers = self._offers[name]
-        live = [s for s in offers if s.silence(name, arrival) <= s.clock.patience(0.1)]
+        live = [s for s in offers if s.silence(name, arrival) <= min(s.clock.patience(0.1), _GONE_S)]
         for stream in live:
             if offers[0] not in live or stream.clock.period < 0.6 * offers[0].clock.period:
                 offers.remove(stream)

@@ -50,7 +50,7 @@ def unfitted(shift, monkeypatch):
     """The stamps that `learn` takes. It skips the fit, and so tests the model that it was given."""
     stamps = []
     monkeypatch.setattr(Learner, "process", lambda self, image, stamp, *_, **__: stamps.append(stamp))
-    monkeypatch.setattr(Learner, "finish", lambda self: Model.load(shift.model))
+    monkeypatch.setattr(Learner, "finish", lambda self, **_: Model.load(shift.model))
     return stamps
 
 

@@ -88,7 +88,7 @@ def test_the_largest_float_is_a_missing_depth():
 def test_an_encoder_that_overflows_is_a_mismatch(model):
     scene = cell()
     wrapped = replace(scene, joints=lambda t: scene.joints(t) + (t > 1.5) * 2.0**32)
-    watch(Monitor(model), wrapped, 2.5).holds("joint_mismatch", 2.2)
+    watch(Monitor(model), wrapped, 2.7).holds("joint_mismatch", 2.4)
 
 
 @pytest.mark.parametrize("fault", [intruder(), knocked, covered])

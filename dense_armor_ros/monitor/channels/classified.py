@@ -16,6 +16,7 @@ from dense_armor_ros.monitor.training.training_set import FoldNetworks, Training
 
 Self = TypeVar("Self", bound="ClassifiedChannel")
 
+_MOST_LOGIT = 18.0  # beyond this a network only extrapolates
 _SMOOTH_S = 0.15
 _OUTLINE_SHARE = 0.3  # of a region's peak: the surer the network, the further its logits spill over
 
@@ -55,7 +56,7 @@ class ClassifiedChannel(Channel):
         """The map of this channel's logits from the network's outputs, LEAST_LOGIT where not `judged`."""
 
     def _peak(self, logits: np.ndarray, t: float) -> float:
-        peak = cv2.minMaxLoc(cv2.blur(logits, (self.window, self.window)))[1]
+        peak = min(cv2.minMaxLoc(cv2.blur(logits, (self.window, self.window)))[1], _MOST_LOGIT)
         self._smooth -= math.expm1(-abs(t - self._t) / _SMOOTH_S) * (peak - self._smooth)
         self._t = t
         return min(self._smooth, peak)  # smoothing must not stretch one bad frame into several

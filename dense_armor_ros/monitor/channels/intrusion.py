@@ -16,7 +16,7 @@ _OUTLINE_LOGIT = 1.0
 _BORDER_LOGITS, _BORDER_CELLS = 2.5, 4.0
 _X, _Y = (np.exp(-np.minimum(np.arange(n), np.arange(n)[::-1]) / _BORDER_CELLS) for n in GRID_SIZE)
 _BORDER_DOUBT = (_BORDER_LOGITS * (_X + _Y[:, None])).astype(np.float32).reshape(-1, 1)
-_NEW_POSE_LOGITS = 2.0  # at a pose never seen, the robot itself looks new
+_NEW_POSE_LOGITS = 4.5  # at a pose never seen, the robot itself looks new
 
 
 @dataclass(eq=False)

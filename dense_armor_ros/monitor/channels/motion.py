@@ -23,7 +23,7 @@ _MOST_RISE, _MOST_FALL = 3.0, 1.0  # in a second
 _MEMORY_S = 2.0
 _SURE_STEP_S = 0.4  # flow between frames further apart counts the less, the further
 _FALSE_ALARM_S = 1800.0
-_CEILING = 1.6  # thresholds, to which the first agreement brings the sum: a long fault clears no later
+_CEILING = 1.3  # thresholds, to which the first agreement brings the sum: a long fault clears no later
 _LEAST_COVERAGE = 0.5  # with less of the robot in regions given after learning, it is out of view
 _AT_WORK = 0.5  # usual speeds, at which agreement shows that a fault is over
 

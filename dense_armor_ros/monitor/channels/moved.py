@@ -39,7 +39,7 @@ class Moved(Channel):
 
     def __post_init__(self) -> None:
         self._read_at, self._value, self._failures = -math.inf, 0.0, 0
-        self._shifts = deque([np.zeros(4)] * _AGREEING, maxlen=_AGREEING)
+        self._shifts: deque[np.ndarray] = deque(maxlen=_AGREEING)
 
     @classmethod
     def fit(cls, training: TrainingSet) -> "Moved | None":
@@ -77,9 +77,12 @@ class Moved(Channel):
     def read(self, evidence: Evidence) -> Reading:
         measurements = evidence.measurements
         travel = np.abs(measurements.flow.view(np.complex64)) * measurements.span
-        unsettled = self._value < self.threshold / 2 < np.linalg.norm(self._shifts[-1])
+        starting = len(self._shifts) < _AGREEING
+        unsettled = starting or self._value < self.threshold / 2 < np.linalg.norm(self._shifts[-1])
         period = _SHIFTED_PERIOD_S if self._value > self.threshold / 2 or self._failures else _CALM_PERIOD_S
-        if unsettled or np.count_nonzero(travel > self.floor) > _JOLT_SHARE * travel.size:
+        if (unsettled and not self._failures) or np.count_nonzero(
+            travel > self.floor
+        ) > _JOLT_SHARE * travel.size:
             period = _JOLTED_PERIOD_S
         if evidence.t - self._read_at >= period:
             self._read_at, found = evidence.t, self.displacement(measurements.picture)

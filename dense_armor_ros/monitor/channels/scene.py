@@ -68,6 +68,10 @@ class Scene(Channel):
 
 
 def _describe(features: FrameFeatures, evidence: Evidence) -> np.ndarray:
-    previous, present = (cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in evidence.appearance.frames[1::-1])
-    features.learn_one(match_gain(previous, present) * evidence.watched)
-    return features.transform_one(present * evidence.watched).vector
+    frames = evidence.appearance.frames
+    pictures = [frames.previous, frames.present]
+    if not evidence.watched.all():
+        usual = evidence.appearance.expected
+        pictures = [np.where(evidence.watched[..., None], each, usual) for each in pictures]
+    previous, present = (cv2.cvtColor(each, cv2.COLOR_RGB2GRAY) for each in pictures)
+    return features.learn_one(match_gain(previous, present)).transform_one(present).vector

@@ -21,6 +21,13 @@ class Cascade:
     screen: MLP
     ensemble: MLP
 
+    def __post_init__(self) -> None:
+        if (
+            len({(len(each.layers[0]), each.layers[-1].shape[1]) for each in (self.screen, self.ensemble)})
+            > 1
+        ):
+            raise ValueError("the screen and the ensemble differ in their inputs or outputs")
+
     @classmethod
     def of(cls, members: Sequence[MLP]) -> "Cascade":
         return cls(members[0], MLP.mean_of(members))
