@@ -17,7 +17,7 @@ from dense_armor_ros.monitor.training.training_set import TrainingSet
 Self = TypeVar("Self", bound="Smudged")
 
 _PASSING_S = 0.4  # for which a moving camera may sweep over a blank wall
-_PLAIN_FACTOR = 2.0  # a reading of this many thresholds need not outlast that
+_PLAIN_FACTOR = 2.75  # a reading of this many thresholds need not outlast that
 
 
 @dataclass(eq=False)
@@ -26,7 +26,7 @@ class Smudged(ClassifiedChannel):
 
     name = "smudged"
     cause = "camera_blurred"
-    floor = 3.0
+    floor = 2.2
     window = 3
     false_alarm_s = 7200.0
 
