@@ -1,13 +1,13 @@
 """Something in view that normal work does not account for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dense_armor_ros.monitor.channels.base import Reading
 from dense_armor_ros.monitor.channels.classified import ClassifiedChannel, region_peaks, softplus
 from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT
-from dense_armor_ros.monitor.model.appearance.log_colour import GRID_SIZE
+from dense_armor_ros.monitor.model.appearance.log_colour import GRID_SIZE, PICTURE_SIZE
 from dense_armor_ros.monitor.model.observation import Evidence
 from dense_armor_ros.monitor.training.training_set import TrainingSet
 
@@ -16,7 +16,11 @@ _OUTLINE_LOGIT = 1.0
 _BORDER_LOGITS, _BORDER_CELLS = 2.5, 4.0
 _X, _Y = (np.exp(-np.minimum(np.arange(n), np.arange(n)[::-1]) / _BORDER_CELLS) for n in GRID_SIZE)
 _BORDER_DOUBT = (_BORDER_LOGITS * (_X + _Y[:, None])).astype(np.float32).reshape(-1, 1)
-_NEW_POSE_LOGITS = 4.5  # at a pose never seen, the robot itself looks new
+_ROAMING_PX = 0.5  # between two pictures, as a rule: a camera that moves less only sways
+_CORNERS = np.array([[0, 1, 0, 1], [0, 0, 1, 1], [1, 1, 1, 1]]) * np.array([*PICTURE_SIZE, 1])[:, None]
+# At a pose never seen the robot itself looks new, though its colours are known.
+_KNOWN_RARITY, _KNOWN_COLOUR_LOGITS, _NEW_COLOUR_LOGITS = 230, 12.0, 4.5
+_NEW_POSE_DOUBT = np.where(np.arange(256) < _KNOWN_RARITY, _KNOWN_COLOUR_LOGITS, _NEW_COLOUR_LOGITS)
 
 
 @dataclass(eq=False)
@@ -29,17 +33,19 @@ class Intrusion(ClassifiedChannel):
     window = 2
     false_alarm_s = 1200.0
 
+    roaming: float = 1.0  # 0..1: the share of the border's doubt that this camera earns by its motion
+
     @classmethod
     def fit(cls, training: TrainingSet) -> "Intrusion":
-        return cls.calibrated(training.classifiers.cells, training)
+        shifts = [np.abs(each @ _CORNERS - _CORNERS).mean() for each in training.motions if each is not None]
+        roaming = min(float(np.median(shifts)) / _ROAMING_PX, 1.0) if shifts else 0.0
+        return replace(cls.calibrated(training.classifiers.cells, training), roaming=roaming)
 
     def read(self, evidence: Evidence) -> Reading:
         outputs, judged = self.network(evidence.appearance.cells), evidence.appearance.judged
-        doubt = (
-            np.float32(_NEW_POSE_LOGITS * (1 - evidence.pose_familiarity))
-            if evidence.fixed
-            else _BORDER_DOUBT
-        )
+        doubt = _BORDER_DOUBT * np.float32(self.roaming)
+        if evidence.fixed and (strangeness := 1 - evidence.pose_familiarity):
+            doubt = (strangeness * _NEW_POSE_DOUBT[evidence.appearance.rarity]).astype(np.float32)
         logits = self._logits(outputs - doubt, judged)
         heat = region_peaks(logits, self._logits(outputs, judged), _OUTLINE_LOGIT)
         return Reading(softplus(self._peak(logits, evidence.t)), heat)

@@ -104,7 +104,14 @@ class Model(NormalWork):
                 _check_numbers(name, array)
             model = _refitted(arrays) if version == 1 else cls._from_arrays(arrays)
             model._try_out()
-        except (LookupError, TypeError, ValueError, ArithmeticError, cv2.error) as error:
+        except (
+            LookupError,
+            TypeError,
+            ValueError,
+            ArithmeticError,
+            np.linalg.LinAlgError,
+            cv2.error,
+        ) as error:
             reason = " ".join(str(error).split())[:80]
             raise InputError(f"{path} is damaged ({reason}). Learn the model anew.") from error
         return model

@@ -97,6 +97,11 @@ class Appearance:
             self._tile_logits[network.checksum] = network(self.tiles)
         return self._tile_logits[network.checksum]
 
+    @property
+    def rarity(self) -> np.ndarray:
+        """uint8 for each row of `cells`: 255 for a colour that learning never saw."""
+        return self._planes[..., -1].reshape(-1, 1)
+
     @cached_property
     def judged(self) -> np.ndarray:
         """bool per cell: watched, and unlike every picture that the user has accepted."""
