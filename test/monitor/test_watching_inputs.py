@@ -128,5 +128,5 @@ def test_a_thermal_camera_that_uses_few_of_its_16_bits_works():
     def thermal(image, since):
         return 29000 + 4 * scenes.grey(image, since).astype(np.uint16)
 
-    scene = cell().seen(thermal).seen(intruder(30400), 5, 7)  # warmer than anything in the cell
+    scene = cell().seen(intruder((255, 255, 255)), 5, 7).seen(thermal)
     watch(Monitor(learn(cell(0).seen(thermal))), scene, 9).catches("intrusion", 5, 7)

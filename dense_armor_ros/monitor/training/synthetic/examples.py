@@ -6,6 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from dense_armor_ros.frames.frame import to_gray, to_rgb
 from dense_armor_ros.monitor.model.appearance.history import FrameTriple
 from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
 from dense_armor_ros.monitor.training.synthetic.lens import LensFault, random_lens_fault
@@ -17,6 +18,7 @@ from dense_armor_ros.monitor.training.synthetic.things import (
     known_thing,
     pasted,
     random_thing,
+    shows_no_colour,
     stands_out,
 )
 
@@ -78,6 +80,8 @@ def make_example(
         ]
         lens = None if ended else lens
     present, previous, earlier = _recorded(pictures, ages, rng)
+    if shows_no_colour(frames.present):  # or tinted light and covers would give the made-up ones away
+        present, previous, earlier = (to_rgb(to_gray(each)) for each in (present, previous, earlier))
     return Example(
         FrameTriple(present, previous, earlier, ages, views[2] @ np.linalg.inv(views[1])), intruder, lens
     )

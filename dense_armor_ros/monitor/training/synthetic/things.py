@@ -71,6 +71,11 @@ def pasted(picture: np.ndarray, layer: np.ndarray) -> np.ndarray:
     return picture * clear + cv2.cvtColor(layer, cv2.COLOR_RGBA2RGB)
 
 
+def shows_no_colour(picture: np.ndarray) -> bool:
+    """Whether an RGB picture is a grey camera's."""
+    return not np.ptp(picture[::4, ::4], axis=2).any()
+
+
 def stands_out(thing: Thing, picture: np.ndarray) -> bool:
     """Whether a person would see the thing in this float32 picture."""
     layer = thing.layer(0, picture.shape[1::-1])
@@ -212,6 +217,8 @@ def _painted(parts: np.ndarray, picture: np.ndarray, rng: Rng) -> np.ndarray:
     palette = np.zeros((256, 1, 4), np.uint8)
     for part in (1, 2, 3):
         palette[part, 0, :3], palette[part, 0, 3] = np.clip(_colour(picture, rng), 0, 255), 255
+    if shows_no_colour(picture):
+        palette[..., :3] = palette[..., 1:2]
     side = len(parts) // 2
     coloured = cv2.LUT(cv2.merge([parts] * 4), palette)
     sprite = cv2.resize(coloured, (side, side), interpolation=cv2.INTER_AREA).astype(np.float32)
