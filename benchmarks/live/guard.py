@@ -16,7 +16,7 @@ class GuardedBase(Subject):
 
     def __init__(self, rig: Rig) -> None:
         topics = ("-p", "cmd_vel_in:=cmd_vel_nav", "-p", "cmd_vel_out:=cmd_vel")
-        super().__init__("dense_armor_ros", "guard", "--ros-args", *topics)
+        super().__init__("dense_armor_ros", "guard", "--ros-args", *topics, "-p", "keep_latch:=false")
         self._commands = rig.node.create_publisher(Twist, "cmd_vel_nav", 10)
         self._base = PolledSubscription(rig.node, Twist, "cmd_vel", 100, raw=False)
         self._alarms = PolledSubscription(rig.node, Bool, "dense_armor/alarm", 100, raw=False)

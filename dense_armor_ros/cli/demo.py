@@ -54,7 +54,7 @@ def main(argv: list[str]) -> int:
             print(f"The monitor learns for {learn_seconds:g} s, then three things go wrong.", flush=True)
             commands = (
                 ["monitor", *ros_arguments, "-p", f"learn_seconds:={learn_seconds}"],
-                ["guard", *ros_arguments],
+                ["guard", *ros_arguments, "-p", "keep_latch:=false"],
                 ["cell", "--once", *ros_arguments],
             )
             logs = {options.output / f"{command[0]}.log": command for command in commands}

@@ -22,7 +22,7 @@ class GuardStatus(NamedTuple):
 
 
 class Guard:
-    """Times are seconds on a steady clock.
+    """Times are seconds on a steady clock. `latch` is the reason for a stop that awaits a reset.
 
     >>> guard = Guard(GuardSettings())
     >>> guard.update("dense_armor", MonitorReport("alarm", ("intrusion",), 2.0, ()), now=0.0)
@@ -34,34 +34,34 @@ class Guard:
     1.0
     """
 
-    def __init__(self, settings: GuardSettings) -> None:
+    def __init__(self, settings: GuardSettings, latch: str = "") -> None:
         self._scales = {Level.GO: 1.0, Level.SLOW: settings.slow_scale, Level.STOP: 0.0}
         self._monitors = {
             name: _MonitorState(name, Policy(settings, name), settings.report_timeout)
             for name in settings.monitors
         }
-        self._latch = ""  # the first alarm that called for a stop since the last reset
+        self.latch = latch  # the first alarm that called for a stop since the last reset
 
     def update(self, monitor: str, report: MonitorReport, now: float) -> None:
         state = self._monitors[monitor]
         state.update(report, now)
         if state.alarm.level == Level.STOP:
-            self._latch = self._latch or state.alarm.reason
+            self.latch = self.latch or state.alarm.reason
 
     def status(self, now: float) -> GuardStatus:
         demands = [state.demand(now) for state in self._monitors.values()]
-        level = Level.STOP if self._latch else max(demand.level for demand in demands)
-        reasons = [self._latch, *(demand.reason for demand in demands if demand.level == level)]
-        if self._latch and not any(demand.reason for demand in demands):
+        level = Level.STOP if self.latch else max(demand.level for demand in demands)
+        reasons = [self.latch, *(demand.reason for demand in demands if demand.level == level)]
+        if self.latch and not any(demand.reason for demand in demands):
             reasons.append("waiting for a reset")
         reason = "; ".join(dict.fromkeys(filter(None, reasons)))
-        return GuardStatus(level, reason, self._scales[level], bool(self._latch))
+        return GuardStatus(level, reason, self._scales[level], bool(self.latch))
 
     def reset(self, now: float) -> None:
         """Release the latch. Raises InputError while a monitor is in alarm or does not watch."""
         if reasons := [reason for state in self._monitors.values() if (reason := state.demand(now).reason)]:
             raise InputError(f"refused, since not all is calm: {'; '.join(reasons)}")
-        self._latch = ""
+        self.latch = ""
 
 
 class _MonitorState:

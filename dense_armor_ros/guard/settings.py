@@ -19,6 +19,7 @@ class GuardSettings:
     go_causes: tuple[str, ...] = setting((), "Causes that neither slow nor stop it.")
     slow_zones: tuple[str, ...] = setting((), "Zones where an intrusion slows: each 'name: x,y x,y x,y'.")
     stop_zones: tuple[str, ...] = setting((), "Zones where an intrusion stops. They win where zones overlap.")
+    keep_latch: bool = setting(True, "Whether a latched stop outlasts a restart, in a file under ROS_HOME.")
 
     def __post_init__(self) -> None:
         validate(self)

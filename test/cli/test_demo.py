@@ -43,7 +43,7 @@ def test_each_fault_is_named_and_stops_the_arm_until_a_reset_and_a_video_is_left
     assert video.get(cv2.CAP_PROP_FRAME_COUNT) / video.get(cv2.CAP_PROP_FPS) > 40
     assert video.read()[1].shape == (480, 640, 3)
     assert cv2.imread(str(tmp_path / "demo_output/events.jpg")) is not None
-    assert nodes_of(demo) == []
+    assert nodes_of(demo) == [] and not list(tmp_path.rglob("*.latch"))
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 0), (signal.SIGKILL, -signal.SIGKILL)])

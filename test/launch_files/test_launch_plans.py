@@ -104,6 +104,12 @@ def test_the_demo_confines_its_own_nodes_and_no_others():
     assert demo.environment == {}
 
 
+def test_only_a_robots_guard_keeps_its_latch():
+    for name, kept in (("demo", False), ("replay", False), ("franka", True)):
+        (guard,) = [node for node in plan(name, guard="true", recording="bag").nodes if node.name == "guard"]
+        assert guard.parameters.get("keep_latch", True) is kept
+
+
 def test_large_images_is_refused_where_it_would_leave_the_host(monkeypatch):
     monkeypatch.setenv("ROS_LOCALHOST_ONLY", "0")
     assert set(plan("monitor", large_images=1).environment.values()) == {str(CONFIG / "large_images.xml")}

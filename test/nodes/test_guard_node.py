@@ -2,6 +2,7 @@
 
 import math
 import signal
+from functools import partial
 
 import numpy as np
 import pytest
@@ -32,7 +33,8 @@ class Guarded:
     def __init__(self, ros, *files, verdict=WATCHING, report_timeout=30, **parameters):
         self.ros, self.verdict = ros, verdict
         options = ["--ros-args", *(word for file in files for word in ("--params-file", file)), "--"]
-        self.process = ros.start("guard", *options, report_timeout=report_timeout, **parameters)
+        self._start = partial(ros.start, "guard", *options, report_timeout=report_timeout, **parameters)
+        self.process = self._start()
         self.statuses = ros.listen(DiagnosticArray, "guard/status")
         if verdict:
             self._reports = ros.publisher(DiagnosticArray, "dense_armor/report")
@@ -50,6 +52,12 @@ class Guarded:
         self.verdict = verdict or self.verdict
         self.ros.until(lambda: self["level"] == level, f"the level {level}")
         return self
+
+    def restart(self, number):
+        self.process.stop(number)
+        self.ros.spin(0.1)
+        self.statuses.clear()
+        self.process = self._start()
 
     def reset(self):
         return self.ros.call(Trigger, "guard/reset")
@@ -113,6 +121,30 @@ def test_the_lock_is_steady_latches_and_closes_when_the_monitor_or_the_guard_end
     assert guard.process.stop(signal.SIGTERM) == 0
     ros.until(lambda: guard["reason"] == "the guard has ended" and stops[-1].data, "a last stop")
     assert "Traceback" not in guard.process.output
+
+
+def test_a_latch_outlasts_a_kill_and_a_restart_and_so_does_its_reset(ros):
+    guard = Guarded(ros, verdict=COVERED)
+    ros.until(lambda: "camera_covered" in guard.process.output, "the stop")
+    guard.verdict = WATCHING
+    for number in (signal.SIGKILL, signal.SIGTERM):
+        guard.restart(number)
+        ros.until(lambda: guard["reason"] == "dense_armor: camera_covered; waiting for a reset", "the latch")
+        assert ": go" not in guard.process.output
+    guard.release()
+    guard.restart(signal.SIGKILL)
+    guard.reach("go")
+
+
+def test_a_guard_that_cannot_keep_its_latch_says_so_starts_latched_and_works(ros, tmp_path):
+    (tmp_path / "ros_home").write_text("no folder")
+    guard = Guarded(ros)
+    ros.until(lambda: "waiting for a reset" in guard["reason"] and "ROS_HOME" in guard["problem"], "a latch")
+    guard.release()
+    guard.reach("stop", COVERED)
+    (tmp_path / "ros_home").unlink()
+    ros.until(lambda: not guard["problem"], "another try")
+    assert "camera_covered" in next(tmp_path.rglob("guard.latch")).read_text()
 
 
 @pytest.mark.parametrize(("kind", "reliable"), [(Twist, True), (TwistStamped, False)])

@@ -88,7 +88,8 @@ class Ros:
 
         with contextlib.ExitStack() as stack:
             stack.callback(_restore_environment, dict(os.environ))
-            os.environ.update(stack.enter_context(own_domain()), ROS_LOG_DIR=str(self._folder / "log"))
+            os.environ.update(stack.enter_context(own_domain()))
+            os.environ.update(ROS_HOME=str(self._folder / "ros_home"), ROS_LOG_DIR=str(self._folder / "log"))
             context = rclpy.Context()
             rclpy.init(args=[], context=context)
             stack.callback(context.try_shutdown)

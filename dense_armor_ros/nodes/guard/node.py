@@ -8,6 +8,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import Bool, Float32
 
 from dense_armor_ros.guard.guard import Guard, GuardStatus
+from dense_armor_ros.guard.latch_file import LatchFile, latch_path
 from dense_armor_ros.guard.policy import Level
 from dense_armor_ros.guard.report import MonitorReport
 from dense_armor_ros.guard.settings import ActionSettings, GuardSettings
@@ -42,7 +43,9 @@ class GuardNode(Node):
         declared = Declared(self, *classes, others=monitors_own)
         check_files_apply(self, argv, *classes, default_name="guard", others=monitors_own)
         settings, actions = declared[GuardSettings], declared[ActionSettings]
-        self._guard = Guard(settings)
+        path = latch_path(self.context.get_domain_id(), self.get_fully_qualified_name())
+        self._latch_file = LatchFile(path) if settings.keep_latch else None
+        self._guard = Guard(settings, self._latch_file.restore() if self._latch_file else "")
         self._only_says_slow = bool(settings.slow_zones or settings.slow_causes) and not actions.cmd_vel_in
         self._actuators: list[Actuator] = [
             *([VelocityGate(self, actions.cmd_vel_in, actions.cmd_vel_out)] if actions.cmd_vel_in else []),
@@ -81,7 +84,8 @@ class GuardNode(Node):
 
     def destroy_node(self) -> None:
         if self._status and self.context.ok():
-            self._announce(GuardStatus(Level.STOP, "the guard has ended", 0.0, self._status.latched))
+            self._take_reports()
+            self._announce(GuardStatus(Level.STOP, "the guard has ended", 0.0, bool(self._guard.latch)))
             self._status = None
             time.sleep(_FAREWELL_SECONDS)
         super().destroy_node()
@@ -95,7 +99,12 @@ class GuardNode(Node):
     def _reset(self) -> str:
         self._take_reports()
         self._guard.reset(time.monotonic())
+        self._keep_latch()
         return "the robot may go"
+
+    def _keep_latch(self) -> None:
+        if self._latch_file:
+            self._latch_file.keep(self._guard.latch)
 
     def _announce(self, status: GuardStatus) -> None:
         for actuator in self._actuators:
@@ -110,6 +119,8 @@ class GuardNode(Node):
             severity = max((OK, WARN, ERROR)[status.level], WARN if self._problems else OK)
             header = Header.at(self.get_clock().now().nanoseconds * 1e-9)
             self._statuses.publish(diagnostic_message(header, severity, self.get_name(), words, values))
+        if status.latched:
+            self._keep_latch()  # after the stop has gone out, which must not wait for a disk
         if status != self._status:
             self._status = status
             self.get_logger().info(words)
@@ -117,6 +128,7 @@ class GuardNode(Node):
     def _review(self) -> None:
         """Find the peers, and tell of those that could not be made to obey."""
         problems = [actuator.review() for actuator in self._actuators]
+        problems.append(self._latch_file.problem if self._latch_file else "")
         if self._only_says_slow and not self._scale.get_subscription_count():
             problems.append("nothing would slow the robot: set cmd_vel_in, or read ~/speed_scale")
         now = time.monotonic()

@@ -115,11 +115,22 @@ def _large_images(installation: Installation) -> dict[str, str]:
     return dict.fromkeys(variables, str(installation.config / "large_images.xml"))
 
 
+def _without_robot(plan: LaunchPlan) -> LaunchPlan:
+    """A guard that has no robot must neither set nor release the latch of one that has."""
+    nodes = [
+        replace(node, parameters={**node.parameters, "keep_latch": False})
+        if node.executable == "guard"
+        else node
+        for node in plan.nodes
+    ]
+    return replace(plan, nodes=nodes)
+
+
 def _replay(values: Values, installation: Installation) -> LaunchPlan:
     if not values["recording"]:
         raise InputError("name the recording to play, as in recording:=shift_bag")
     # Here joint_topics names the bag's topics. The player merges them into one, which the monitor reads.
-    plan = _monitors({**values, "joint_topics": "joint_states"}, installation)
+    plan = _without_robot(_monitors({**values, "joint_topics": "joint_states"}, installation))
     player = NodePlan(
         "player",
         "player",
@@ -136,7 +147,7 @@ def _replay(values: Values, installation: Installation) -> LaunchPlan:
 def _demo(values: Values, installation: Installation) -> LaunchPlan:
     if not values["domain"].isdecimal():
         raise InputError(f"domain must be a whole number, not {values['domain']!r}")
-    plan = _monitors(values, installation, "demo")
+    plan = _without_robot(_monitors(values, installation, "demo"))
     plan.nodes.append(NodePlan("cell", "cell", values["namespace"]))
     # The cell publishes `joint_states`, which a robot on the user's own domain would believe.
     isolation = plan.environment | loopback_environment(int(values["domain"]))
