@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from dense_armor_ros.checking.alarms import FalseAlarm
+from dense_armor_ros.checking.seen import SeenWork
 from dense_armor_ros.monitor.decision import Ruling
-from dense_armor_ros.monitor.inputs.sample import Sample, from_columns
+from dense_armor_ros.monitor.inputs.sample import Sample
 from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.model.observation import Evidence, ObservationModel
 from dense_armor_ros.monitor.monitor import Monitor
 from dense_armor_ros.monitor.scoring import Score
 from dense_armor_ros.monitor.settings import Settings
-from dense_armor_ros.monitor.training.duplicates import DuplicateFinder
 from dense_armor_ros.monitor.trials.clips import JudgedFrame, PreparedModel
 from dense_armor_ros.monitor.trials.record import TrialRecord
 from dense_armor_ros.monitor.trials.runner import TrialRunner
@@ -37,27 +37,28 @@ class RecordedTrials:
         observation = ObservationModel(
             model.keyframes, model.mount, model.watched_by(settings), model.accepted
         )
-        self._detector, self._keyframes = PreparedModel(model, observation), DuplicateFinder()
-        self._keyframes.reset(from_columns(model.keyframes, row) for row in range(len(model.keyframes["t"])))
-        self._segment, self._learned = 0, False
+        self._detector, self._seen = PreparedModel(model, observation), SeenWork(model)
 
-    def add(self, outcome: Outcome, recording: Recording, on_frame: Callable[[], None]) -> bool:
-        """Fills `outcome` in. False for a recording that the model learned from, which does not count."""
+    def add(self, outcome: Outcome, recording: Recording, on_frame: Callable[[], None]) -> str:
+        """Fills `outcome` in. Gives the reason why the recording does not count, if there is one."""
         self._runner.start(str(outcome.recording))
-        self._segment, self._learned = self._segment - 1, False  # a number that no keyframe has
+        self._seen.start()
         for step in recording.judge(Monitor(self._model, self._settings, tap=self._judged)):
-            if self._learned:
-                self._runner.discard()
-                return False
+            if self._seen.surely_learned:
+                break
+            self._seen.add_step(step)
             outcome.add(step)
             outcome.notes += step.verdict.notes
             if step.image is not None:
                 on_frame()
+        if reason := self._seen.finish():
+            self._runner.discard()
+            return reason
         outcome.finish()
         outcome.problems = recording.problems
         outcome.check_coverage(recording.late_start)
         self.outcomes.append(outcome)
-        return True
+        return ""
 
     def finish(self) -> tuple[TrialRecord, Replayed]:
         alarms = [
@@ -69,7 +70,7 @@ class RecordedTrials:
         return self._runner.finish(TRIALS_PER_CAUSE), Replayed(alarms, minutes)
 
     def _judged(self, sample: Sample, evidence: Evidence, scores: list[Score], ruling: Ruling) -> None:
-        self._learned |= self._keyframes.is_copy(sample.measurements.picture, self._segment, sample.t, False)
+        self._seen.add_sample(sample)
         motion = evidence.appearance.motion
         frame = JudgedFrame(sample, evidence.timing, motion.matrix if motion else None, self._detector)
         plain = [each._replace(value=each.value / self._settings.sensitivity) for each in scores]

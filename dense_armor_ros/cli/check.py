@@ -84,6 +84,7 @@ def _replay(
     trials: "RecordedTrials", model: "Model", options: argparse.Namespace, console: Console
 ) -> list[str]:
     """Gives the recordings that the model learned from."""
+    from dense_armor_ros.checking.seen import LEARNED
     from dense_armor_ros.recordings.recording import open_recording
     from dense_armor_ros.replay.outcome import Outcome
     from dense_armor_ros.replay.replay import choice_for
@@ -94,9 +95,9 @@ def _replay(
         with open_recording(path, choice, options.fps) as recording:
             console.start_bar(path.name, recording.frames)
             outcome = Outcome(path)
-            if not trials.add(outcome, recording, console.advance):
-                console.say(f"warning: left out {path}: the model learned from it, so it would flatter")
-                learned.append(str(path))
+            if reason := trials.add(outcome, recording, console.advance):
+                console.say(f"warning: left out {path}: {reason}, so it would flatter")
+                learned += [str(path)] * (reason == LEARNED)
                 continue
             for note in (*outcome.notes, *recording.notes):
                 console.say(f"note: {path}: {note}")

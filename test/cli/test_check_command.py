@@ -5,12 +5,18 @@ import shutil
 from dataclasses import replace
 from functools import cache
 
+import cv2
+import numpy as np
 import pytest
 from support import cell_bags
+from support.bags import CAMERA
 from support.cell_bags import bag, model
 from support.commands import refusal, run
 
 from dense_armor_ros import Model
+from dense_armor_ros.messages.standard import read_picture
+from dense_armor_ros.recordings.cell.kinematics import JOINT_NAMES
+from dense_armor_ros.recordings.cell.script import SimulatedCell
 
 PLAIN_CAUSES = ("intrusion", "joint_mismatch", "camera_frozen", "camera_covered", "camera_moved")
 
@@ -25,6 +31,21 @@ def check(tmp_path, monkeypatch):
         return json.loads((tmp_path / "check.json").read_text()), done.out
 
     return checked
+
+
+def as_video(name, folder, seconds=4):
+    """The start of a bag, as a video with its table of joints."""
+    images = [data for _, topic, _, data in cell_bags.messages(name) if topic == CAMERA][: 15 * seconds]
+    path, start = folder / f"{name}.mp4", 0 if name == "normal" else cell_bags.START
+    video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), 15, (320, 240))
+    for data in images:
+        video.write(read_picture(data, True).pixels[..., ::-1].copy())
+    video.release()
+    table = [[t, *SimulatedCell().joints(start + t)[0]] for t in np.arange(0, seconds, 1 / 60)]
+    np.savetxt(
+        path.with_suffix(".csv"), table, delimiter=",", header=",".join(["t", *JOINT_NAMES]), comments=""
+    )
+    return path
 
 
 @cache
@@ -54,6 +75,16 @@ def test_quiet_work_gives_a_bound_and_a_recording_that_was_learned_is_left_out(c
     assert all(0 < found["causes"][cause]["delay"] <= 1 for cause in PLAIN_CAUSES)
     dull, keen = found["trade_off"][0], found["trade_off"][-1]
     assert dull["caught"]["joint_mismatch"] < keen["caught"]["joint_mismatch"]
+
+
+def test_a_video_of_a_learned_bag_is_left_out_and_two_copies_of_new_work_count_once(check, tmp_path):
+    found, said = check(
+        as_video("normal", tmp_path), bag("short"), as_video("short", tmp_path), "--joint-csv"
+    )
+    assert found["learned"] == [str(tmp_path / "normal.mp4")]
+    assert "short.mp4: it is a copy of another" in said and found["minutes"] == pytest.approx(
+        4 / 60, abs=0.01
+    )
 
 
 def test_recordings_that_were_all_learned_fall_back_on_the_held_out_passes(check):

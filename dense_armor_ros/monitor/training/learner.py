@@ -17,17 +17,17 @@ from dense_armor_ros.monitor.inputs.transients import SETTLING_S, JumpFilter, th
 from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
 from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.settings import Settings
+from dense_armor_ros.monitor.training.copies import Copy, CopyFinder
 from dense_armor_ros.monitor.training.duplicates import DuplicateFinder
 from dense_armor_ros.monitor.training.fit import train
 from dense_armor_ros.monitor.training.keyframes import KeyframeBuffer
 from dense_armor_ros.monitor.training.normal_work import NormalWork, Topics
 from dense_armor_ros.monitor.training.screening import NOISY_GRAIN
 from dense_armor_ros.monitor.training.selection import Selection
-from dense_armor_ros.monitor.training.usage import RecordingUse
+from dense_armor_ros.monitor.training.usage import DUPLICATE, RecordingUse
 from dense_armor_ros.sync.turns import TurnAligner
 
 LEAST_SAMPLES = 12
-DUPLICATE = "frames that it has learned already"
 _BLANK, _OFF_SCALE = "blank pictures", "levels outside those of the other pictures"
 _SEGMENTS_PER_RECORDING = 2**24
 _DISCOVERY_S = 5.0  # a joint that has not been heard by then is probably misspelt
@@ -48,6 +48,8 @@ class Learner(JointInput):
         self.joint_trouble = ""  # names the joints that are needed and, after some seconds, still unheard
         self._camera = base.camera if base else None
         self._keyframes, self._duplicates = KeyframeBuffer(), DuplicateFinder()
+        self._copy_finder = CopyFinder(())
+        self._copies: list[Copy] = []  # in the recordings before the present one
         self._first_segment = int(base.keyframes["segment"].max()) + 1 if base else 0
         self._heard: set[str] = set()
         names, poses = (base.joint_names, base.keyframes["pose"]) if base else ((), None)
@@ -81,6 +83,11 @@ class Learner(JointInput):
         they look. Give `process` only those frames, with any gaps between them, and the joints throughout.
         """
         self._inputs, self._jumps = InputSynchronizer(), JumpFilter()
+        self._copies += self._copy_finder.copies()
+        known = [] if marked else self._keyframes.samples(())
+        self._copy_finder = CopyFinder(
+            each for each in known if not any(copy.holds(each) for copy in self._copies)
+        )
         self._last: Sample | None = None
         self._segment, self._started_at, self._restarted = 0, math.inf, False
         if self.uses and not self.uses[-1].seconds and not self.uses[-1].name:
@@ -143,7 +150,9 @@ class Learner(JointInput):
         keyframes = to_columns(samples) if samples else {}
         if keyframes:
             origins = np.maximum((keyframes["segment"] - self._first_segment) // _SEGMENTS_PER_RECORDING, -1)
-            keyframes = dict(selection.keyframes(keyframes, origins))
+            copies = self._copies + self._copy_finder.copies()
+            copied = np.array([any(copy.holds(each) for copy in copies) for each in samples])
+            keyframes = dict(selection.keyframes(keyframes, origins, copied))
         for number, use in enumerate(selection.uses):
             use.name = use.name or (f"recording {number + 1}" if len(self.uses) > 1 else "learning")
         self.report = [*map(str, selection.uses), *(f"warning: {each}" for each in selection.warnings)]
@@ -206,6 +215,7 @@ class Learner(JointInput):
         small = cv2.resize(picture, PICTURE_SIZE, interpolation=cv2.INTER_AREA)
         noisy = self._last is not None and self._last.measurements.grain > NOISY_GRAIN
         copied = self._duplicates.is_copy(small, self._segment_number, frame.when.t, noisy)
+        copied |= self._copy_finder.is_copy(small, self._segment_number, frame.when.t)
         return (None, DUPLICATE) if copied else (picture, "")
 
     def _rescale(self, frame: InputFrame) -> None:

@@ -29,14 +29,14 @@ def faulty_stretches(keyframes: Columns) -> Iterator[tuple[str, np.ndarray]]:
         yield FROZEN, _widened(keyframes, rows)
     contrast, sharpness, marked = keyframes["contrast"], keyframes["sharpness"], keyframes["marked"]
     covered = contrast < min(DULL_CONTRAST, _COVERED_SHARE * np.quantile(contrast, 0.9))
-    for rows in _runs(keyframes, _unsettled(keyframes) & ~marked):
+    for rows in flagged_runs(keyframes, _unsettled(keyframes) & ~marked):
         yield UNSETTLED, rows
-    for rows in _unusual(keyframes, _runs(keyframes, covered & ~marked)):
+    for rows in _unusual(keyframes, flagged_runs(keyframes, covered & ~marked)):
         yield COVERED, _widened(keyframes, rows)
     soft = (sharpness < _BLURRED_SHARE * np.median(sharpness[~covered])) & ~covered & ~marked
     roams = CameraView(edge_vectors(keyframes["picture"][::4]).mean(axis=0)).roams
     least_s = _CLOSE_UP_S if roams else _LEAST_BLURRED_S
-    lasting = [rows for rows in _runs(keyframes, soft) if np.ptp(keyframes["t"][rows]) >= least_s]
+    lasting = [rows for rows in flagged_runs(keyframes, soft) if np.ptp(keyframes["t"][rows]) >= least_s]
     for rows in _unusual(keyframes, lasting):
         yield BLURRED, _widened(keyframes, rows)
     for rows in _stuck(keyframes):
@@ -44,7 +44,7 @@ def faulty_stretches(keyframes: Columns) -> Iterator[tuple[str, np.ndarray]]:
             yield STUCK, rows
 
 
-def _runs(keyframes: Columns, flagged: np.ndarray) -> list[np.ndarray]:
+def flagged_runs(keyframes: Columns, flagged: np.ndarray) -> list[np.ndarray]:
     """The flagged rows, split where they do not follow each other."""
     rows = np.flatnonzero(flagged)
     breaks = (np.diff(rows) > 1) | (np.diff(keyframes["segment"][rows]) != 0)
@@ -67,7 +67,7 @@ def _unusual(keyframes: Columns, runs: list[np.ndarray]) -> list[np.ndarray]:
 def _frozen(keyframes: Columns) -> list[np.ndarray]:
     """A simulated or denoised camera repeats itself at every rest, which is no fault."""
     repeated, pose = keyframes["repeated"], keyframes["pose"]
-    runs = [rows for rows in _runs(keyframes, repeated > 0) if repeated[rows].max() >= _LEAST_FROZEN_S]
+    runs = [rows for rows in flagged_runs(keyframes, repeated > 0) if repeated[rows].max() >= _LEAST_FROZEN_S]
     grain = keyframes["grain"][(repeated == 0) & (keyframes["span"] > 0)]
     noisy = len(grain) and np.quantile(grain, 0.1) > NOISY_GRAIN
     odd = {rows[0] for rows in _unusual(keyframes, runs)} if noisy else set()
@@ -93,7 +93,7 @@ def _unsettled(keyframes: Columns) -> np.ndarray:
 
 def _stuck(keyframes: Columns) -> list[np.ndarray]:
     """Segments in which no joint stirs, while the picture moves as it does when they work."""
-    segments = _runs(keyframes, np.ones(len(keyframes["t"]), bool))
+    segments = flagged_runs(keyframes, np.ones(len(keyframes["t"]), bool))
     motion = np.abs(keyframes["flow"]).mean(axis=(1, 2, 3))
     still = [not np.ptp(keyframes["pose"][rows], axis=0).any() for rows in segments]
     working = [motion[rows].mean() for rows, stands in zip(segments, still, strict=True) if not stands]

@@ -9,8 +9,8 @@ from dense_armor_ros.errors import InputError
 from dense_armor_ros.monitor.inputs.sample import Columns
 from dense_armor_ros.monitor.inputs.synchronizer import PERIOD_S
 from dense_armor_ros.monitor.model.model import ENOUGH_S, Model
-from dense_armor_ros.monitor.training.screening import DULL_CONTRAST, faulty_stretches
-from dense_armor_ros.monitor.training.usage import RecordingUse
+from dense_armor_ros.monitor.training.screening import DULL_CONTRAST, faulty_stretches, flagged_runs
+from dense_armor_ros.monitor.training.usage import DUPLICATE, RecordingUse
 from dense_armor_ros.monitor.training.views import CameraView, edge_vectors
 
 _CONTESTED_SHARE = 0.1  # of the time; a model that relied on such a joint would keep going blind
@@ -33,10 +33,16 @@ class Selection:
             )
             use.left_out[reason] += use.without(self.joint_names)
 
-    def keyframes(self, keyframes: Columns, origins: np.ndarray) -> Columns:
-        """Those that show normal work. `origins` holds each one's place in `uses`; -1 is the base model."""
+    def keyframes(self, keyframes: Columns, origins: np.ndarray, copied: np.ndarray) -> Columns:
+        """Those that show normal work. `origins` holds each one's place in `uses`; -1 is the base model.
+
+        Those that are `copied` show frames that others show too.
+        """
         kept, t = np.ones(len(origins), bool), keyframes["t"]
-        for reason, rows in faulty_stretches(keyframes):
+        for reason, rows in [
+            *((DUPLICATE, rows) for rows in flagged_runs(keyframes, copied)),
+            *faulty_stretches(keyframes),
+        ]:
             rows = rows[kept[rows] & (origins[rows] >= 0)]
             if len(rows):
                 self.uses[origins[rows[0]]].left_out[reason] += np.ptp(t[rows]) + PERIOD_S

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from dense_armor_ros.monitor.training.normal_work import Topics
 
+DUPLICATE = "frames that it has learned already"
 _LEAST_SAID_S = 0.5
 
 
