@@ -126,11 +126,8 @@ def diagnostic_message(header: Header, level: int, name: str, words: str, values
 def in_words(verdict: Verdict) -> str:
     """The verdict's cause for a person, or without one its state."""
     words = CAUSES.get(verdict.cause, verdict.state)
-    return f"{words} ({detail})" if (detail := cause_detail(verdict)) else words
-
-
-def cause_detail(verdict: Verdict) -> str:
-    return unavailable_checks(verdict) if verdict.cause == "check_unavailable" else verdict.joint
+    detail = unavailable_checks(verdict) if verdict.cause == "check_unavailable" else verdict.joint
+    return f"{words} ({detail})" if detail else words
 
 
 def unavailable_checks(verdict: Verdict) -> str:

@@ -212,7 +212,9 @@ class _Cause:
         else:
             self._level = 0.0
         if over:
-            self.channel, self.detail = over.channel, over.detail or (self.detail if self.high else "")
+            self.channel = over.channel
+            if not (self.on and self.detail):  # an alarm keeps its joint, so that all outputs name the same
+                self.detail = over.detail or (self.detail if self.high else "")
             self._level = max(self._level, min(self._peak, _FADE_FROM))
         self.high = bool(over) or self._level > CALM
         if over and over.cumulative and before < 1 < over.value and calm_since == t:

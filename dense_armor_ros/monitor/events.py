@@ -23,6 +23,7 @@ class Event:
     label: str = ""  # the last taught label that the model was sure of
     causes: Counter[str] = field(default_factory=Counter)  # verdicts that named each cause first
     peaks: dict[str, float] = field(default_factory=dict)  # while each cause was named first; in order
+    joints: list[str] = field(default_factory=list)  # the one at fault in each `joint_mismatch`
 
     @property
     def cause(self) -> str:
@@ -68,6 +69,8 @@ class EventFinder:
             event.end = verdict.stamp
             event.label = verdict.label or event.label
             event.causes.update({cause: int(cause == verdict.cause) for cause in verdict.causes or ("",)})
+            if verdict.joint and verdict.joint not in event.joints:
+                event.joints.append(verdict.joint)
             event.peak = _higher(event.peak, verdict.score)
             event.peaks[verdict.cause] = _higher(event.peaks.get(verdict.cause, math.nan), verdict.score)
         return ended

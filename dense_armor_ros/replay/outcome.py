@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from dense_armor_ros.messages.outputs import cause_detail
+from dense_armor_ros.messages.outputs import unavailable_checks
 from dense_armor_ros.monitor.events import Event, EventFinder
 from dense_armor_ros.recordings.recording import Step
 
@@ -18,7 +18,7 @@ class ReplayEvent(NamedTuple):
     event: Event
     start: float  # seconds since the first verdict
     seconds: float
-    detail: str = ""  # the joint at fault, or the checks that cannot run
+    unavailable: str = ""  # the checks that cannot run, if that is a cause
     snapshot: str = ""  # the name of its picture, if one was saved
 
     def __str__(self) -> str:
@@ -26,7 +26,7 @@ class ReplayEvent(NamedTuple):
         label = f" ({event.label})" if event.label else ""
         peaks = ", then ".join(f"{peak:.1f}" if peak >= 0 else "unknown" for peak in event.peaks.values())
         peak = "" if math.isnan(event.peak) else f", peak score {peaks}"
-        peak += f"; {self.detail}" if self.detail else ""
+        peak += "".join(f"; {each}" for each in (", ".join(event.joints), self.unavailable) if each)
         when = f"at {self.start:.2f} s for {self.seconds:.2f} s"
         return f"{event.state} {when}: {event.cause_text}{label}{peak}"
 
@@ -48,7 +48,7 @@ class Outcome:
     _finder: EventFinder = field(default_factory=EventFinder)
     _first: float | None = None
     _event_start: float = 0.0
-    _detail: str = ""
+    _unavailable: str = ""
 
     def add(self, step: Step) -> ReplayEvent | None:
         """Count the next step, and give the finding that it ends, if any."""
@@ -64,8 +64,9 @@ class Outcome:
         before = self._finder.current
         finding = self._found(self._finder.add(step.verdict))
         if self._finder.current is not before:
-            self._event_start, self._detail = self.seconds, ""
-        self._detail = self._detail or cause_detail(step.verdict)
+            self._event_start, self._unavailable = self.seconds, ""
+        if "check_unavailable" in step.verdict.causes:
+            self._unavailable = self._unavailable or unavailable_checks(step.verdict)
         return finding
 
     def finish(self) -> ReplayEvent | None:
@@ -87,7 +88,7 @@ class Outcome:
         if event is None:
             return None
         self.findings.append(
-            ReplayEvent(event, self._event_start, self.seconds - self._event_start, self._detail)
+            ReplayEvent(event, self._event_start, self.seconds - self._event_start, self._unavailable)
         )
         return self.findings[-1]
 

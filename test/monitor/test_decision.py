@@ -105,6 +105,14 @@ def test_a_jam_outlasts_a_rest_of_the_joints_but_not_motion_that_agrees(resting,
     assert (found[0].score, found[0].joint, found[-1].joint) == (0.0, "elbow", "")
 
 
+def test_an_alarm_keeps_the_joint_that_it_first_named():
+    def blamed(t):
+        return {"value": 2.0 + t, "detail": "elbow" if t < 1 else "wrist"} if t < 2 or t > 6 else 0.0
+
+    found = [ruling.joint for ruling in rulings(8, lambda t: {"stall": blamed(t)})]
+    assert (set(found[:55]), found[-1]) == ({"", "elbow"}, "wrist")
+
+
 def test_a_failed_camera_says_nothing_of_the_joints():
     found = rulings(6, lambda t: {"covered": 2.0 * (t < 4), "stall": 3.0 * (t < 4.3)})
     assert {ruling.causes for ruling in found} == {(), ("camera_covered",)}

@@ -28,7 +28,7 @@ class StateLogger:
     def follow(self, verdict: Verdict, fitting: bool) -> None:
         for note in verdict.notes:
             self._logger.info(note)
-        if (news := (verdict.state, verdict.causes, verdict.label, fitting)) == self._told:
+        if (news := (verdict.state, verdict.causes, verdict.label, verdict.joint, fitting)) == self._told:
             return
         self._told = news
         if verdict.alarm:

@@ -59,6 +59,7 @@ class _ListedEvent:
             "cause": event.cause,
             "cause_text": event.cause_text,
             "label": event.label,
+            "joints": event.joints,
             "peak": rounded(event.peak),
             "peaks": self.peaks,
             "box": _box(self._heat),

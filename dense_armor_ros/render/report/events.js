@@ -45,9 +45,10 @@ function causePart(event, peak) {
   const moment = data.moments[peak];
   const name = event.peaks.length > 1 ? `${moment.cause}, ` : "";
   const score = moment.score === null ? "" : `peak score ${scoreText(moment.score)}: `;
+  const joint = moment.joint || moment.cause === "joint_mismatch" ? event.joints.join(", ") : "";
   const part = element(
     "div", { className: "cause" },
-    element("p", {}, `${name}${score}${causeText(moment)}`),
+    element("p", {}, `${name}${score}${causeText({ ...moment, joint })}`),
     moment.seen ? pair(moment) : "",
   );
   part.onclick = (click) => {
