@@ -20,6 +20,8 @@ from dense_armor_ros.inspection.settings import InspectorSettings
 from dense_armor_ros.parameters.definition import describe, from_values
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from dense_armor_ros.inspection.inspector import Finding, Inspector
     from dense_armor_ros.recordings.part_pictures import PartFiles, PartPicture
 
@@ -145,6 +147,8 @@ def _say_skipped(files: "PartFiles", console: Console) -> None:
 
 def _score(inspector: "Inspector", options: argparse.Namespace, console: Console) -> int:
     from dense_armor_ros.files.sheet import as_text
+    from dense_armor_ros.frames.folder import read_image
+    from dense_armor_ros.inspection.inspector import Finding
     from dense_armor_ros.recordings.part_pictures import part_files
 
     joints, written = inspector.model.joint_names, [options.overlays] if options.overlays else []
@@ -153,6 +157,7 @@ def _score(inspector: "Inspector", options: argparse.Namespace, console: Console
     check_outputs([options.csv, options.overlays], [options.model, *_inputs(files)])
     _say_skipped(files, console)
     counts = Counter(dict.fromkeys(("pass", "fail", "unknown"), 0))
+    unread: list[Path] = []
     with ExitStack() as outputs:
         table = overlays = None
         if options.csv:
@@ -164,9 +169,15 @@ def _score(inspector: "Inspector", options: argparse.Namespace, console: Console
             overlays = outputs.enter_context(replacing(options.overlays, folder=True))
             overlays.mkdir()
         for number, picture in enumerate(pictures, 1):
-            finding = _check(
-                inspector, picture, overlays and overlays / f"{number:04}_{picture.path.stem}.jpg"
-            )
+            try:
+                image = read_image(picture.path)
+            except InputError as error:
+                finding = Finding("unknown", str(error))
+                unread.append(picture.path)
+            else:
+                finding = inspector.check(image, picture.joints or {})
+                if overlays:
+                    _write_overlay(overlays / f"{number:04}_{picture.path.stem}.jpg", image, finding)
             counts[finding.result] += 1
             console.say(f"{picture.path}  {finding}")
             if table:
@@ -174,21 +185,17 @@ def _score(inspector: "Inspector", options: argparse.Namespace, console: Console
                 table.writerow([as_text(str(picture.path)), finding.result, score, as_text(finding.reason)])
     totals = [f"{count} {result}" for result, count in counts.items()]
     console.say(", ".join(totals + [f"{len(files.skipped)} skipped"] * bool(files.skipped)))
+    if unread and not options.fail_on_alarm:
+        raise InputError(
+            f"{len(unread)} of {len(pictures)} files could not be read, first {unread[0]}. "
+            "Convert them to PNG or JPEG, or move them away."
+        )
     return int(options.fail_on_alarm and counts["pass"] < len(pictures))
 
 
-def _check(inspector: "Inspector", picture: "PartPicture", overlay: Path | None) -> "Finding":
+def _write_overlay(file: Path, image: "np.ndarray", finding: "Finding") -> None:
     import cv2
 
-    from dense_armor_ros.frames.folder import read_image
-    from dense_armor_ros.inspection.inspector import Finding
     from dense_armor_ros.render.finding_overlay import draw_finding
 
-    try:
-        image = read_image(picture.path)
-    except InputError as error:
-        return Finding("unknown", str(error))
-    finding = inspector.check(image, picture.joints or {})
-    if overlay:
-        overlay.write_bytes(cv2.imencode(".jpg", draw_finding(image, finding)[..., ::-1])[1].tobytes())
-    return finding
+    file.write_bytes(cv2.imencode(".jpg", draw_finding(image, finding)[..., ::-1])[1].tobytes())

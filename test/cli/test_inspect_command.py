@@ -29,8 +29,8 @@ def here(original, tmp_path, monkeypatch):
     return tmp_path
 
 
-def results(here, *arguments):
-    assert inspect("score", "--model", "parts.npz", "--csv", "out.csv", *arguments) == 0
+def results(here, *arguments, status=0):
+    assert inspect("score", "--model", "parts.npz", "--csv", "out.csv", *arguments) == status
     with (here / "out.csv").open() as file:
         rows = list(csv.DictReader(file))
     assert all((row["result"] == "unknown") == (row["score"] == "") for row in rows)
@@ -39,8 +39,11 @@ def results(here, *arguments):
 
 def test_parts_pass_fail_or_are_unknown_and_each_gets_an_overlay(here, capsys):
     (here / "check/004_broken.png").write_text("no picture")
-    assert results(here, "check", "--overlays", "marked") == ["pass", "pass", "fail", "unknown", "unknown"]
-    assert capsys.readouterr().out.endswith("2 pass, 1 fail, 2 unknown\n")
+    found = results(here, "check", "--overlays", "marked", status=2)
+    assert found == ["pass", "pass", "fail", "unknown", "unknown"]
+    said = capsys.readouterr()
+    assert said.out.endswith("2 pass, 1 fail, 2 unknown\n")
+    assert "1 of 5 files could not be read, first check/004_broken.png" in said.err
     blue, green, red = cv2.imread("marked/0003_002_hole.jpg")[3, -5].tolist()
     assert red > 2 * max(blue, green)
 
@@ -87,7 +90,8 @@ def test_every_file_is_judged_or_named_also_in_subfolders(here, capsys):
     for name in ("IMG_1.HEIC", "notes.txt", ".DS_Store"):
         (here / "check" / name).write_text("something else")
     for _ in range(2):
-        assert results(here, "check", "--overlays", "check/marked") == ["pass", "pass", "unknown", "fail"]
+        found = results(here, "check", "--overlays", "check/marked", status=2)
+        assert found == ["pass", "pass", "unknown", "fail"]
     said = capsys.readouterr().out
     assert all(f"{name}  skipped" in said for name in ("notes.txt", ".DS_Store", "loop", "marked"))
     assert "IMG_1.HEIC  unknown" in said and said.endswith("2 pass, 1 fail, 1 unknown, 4 skipped\n")
