@@ -45,7 +45,9 @@ def ask(ros, service):
 
 def test_parts_are_taught_checked_and_remembered_after_a_restart(ros, tmp_path):
     model, wrist = tmp_path / "parts.npz", Wrist(ros)
-    node = ros.start("inspector", remap={"image": "camera"}, model=model, input_timeout=30)
+    node = ros.start(
+        "inspector", remap={"image": "camera"}, model=model, input_timeout=30, fit_wait_seconds=0
+    )
     topics = {"score": Float32, "result": String, "heat_map": Image, "overlay": Image}
     heard = {name: ros.listen(kind, f"inspector/{name}") for name, kind in topics.items()}
     wrist.look(0)
@@ -55,14 +57,25 @@ def test_parts_are_taught_checked_and_remembered_after_a_restart(ros, tmp_path):
         wrist.look(0)
         taught, words = ask(ros, "teach")
         assert taught and words.startswith(f"pose 1 has {count} good part")
+        assert ("still being fitted" in words) == (count >= 5)
+    assert Inspector.load(model).model.poses[0].count == 7
+    assert ask(ros, "check")[1].startswith("pass") and "fitted: pose 1 has 7 good parts" in node.output
 
+    assert ros.set_parameter("inspector", "fit_wait_seconds", 60).successful
     wrist.picture = 0 * wrist.picture
-    taught, words = ask(ros, "teach")
+    teacher = ros.node.create_client(Trigger, "inspector/teach")
+    ros.until(teacher.service_is_ready, "the service")
+    teaching = teacher.call_async(Trigger.Request())
+    ros.until(lambda: Inspector.load(model).model.poses[0].due, "the fit to begin", period=0.1)
+    assert "still being fitted" in ask(ros, "check")[1] and not teaching.done()
+    ros.until(teaching.done, "the end of the fit")
+    taught, words = teaching.result().success, teaching.result().message
     assert not taught and "set aside" in words and "has 7 good parts" in words
     wrist.look(0, "hole")
     taught, words = ask(ros, "teach_bad")
     assert taught and "1 of 1 (100%) bad parts" in words
 
+    heard["heat_map"].clear()
     wrist.look(0, "hole")
     passed, words = ask(ros, "check")
     assert not passed and words.startswith("fail")

@@ -29,6 +29,12 @@ class InspectorNodeSettings:
         limits=(0.05, 600.0),
         live=True,
     )
+    fit_wait_seconds: float = setting(
+        5.0,
+        "Seconds that `~/teach` waits for its pose's fit. A longer fit goes on after the answer.",
+        limits=(0.0, 600.0),
+        live=True,
+    )
 
     def __post_init__(self) -> None:
         validate(self)
