@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from dense_armor_ros.checking.alarms import FalseAlarm
 from dense_armor_ros.checking.seen import SeenWork
+from dense_armor_ros.errors import InputError
 from dense_armor_ros.monitor.decision import Ruling
 from dense_armor_ros.monitor.inputs.sample import Sample
 from dense_armor_ros.monitor.model.model import Model
@@ -16,7 +17,7 @@ from dense_armor_ros.monitor.trials.clips import JudgedFrame, PreparedModel
 from dense_armor_ros.monitor.trials.record import TrialRecord
 from dense_armor_ros.monitor.trials.runner import TrialRunner
 from dense_armor_ros.recordings.recording import Recording
-from dense_armor_ros.replay.outcome import Outcome
+from dense_armor_ros.replay.outcome import LEAST_JUDGED, Outcome
 
 TRIALS_PER_CAUSE = 40
 
@@ -55,6 +56,12 @@ class RecordedTrials:
             self._runner.discard()
             return reason
         outcome.finish()
+        blind = [each for each in outcome.findings if each.event.state == "blind"]
+        if sum(each.seconds for each in blind) > (1 - LEAST_JUDGED) * outcome.seconds:
+            raise InputError(
+                f"most of {outcome.recording} is blind ({blind[0].event.cause}), so it says nothing of the "
+                "model. Give it the model's camera and joints, or leave it out."
+            )
         outcome.problems = recording.problems
         outcome.check_coverage(recording.late_start)
         self.outcomes.append(outcome)

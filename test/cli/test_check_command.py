@@ -120,7 +120,10 @@ def test_settings_apply_to_the_stored_trials(check):
 def test_what_cannot_be_checked_is_refused_and_leaves_no_file(tmp_path):
     command = "check", "--model", model(), "--json", tmp_path / "check.json"
     assert "give some" in refusal(*command, "--ignore", "0,0 0.5,0 0.5,1")
-    assert "nothing was judged" in refusal(*command, bag("short"), "--no-joints", "--input-timeout", 0.05)
+    for timeout in (0.05, 0.7):  # within the longer one, the first frames are judged
+        assert "blind (no_joints)" in refusal(
+            *command, bag("short"), "--no-joints", "--input-timeout", timeout
+        )
     assert "absent" in refusal(*command, tmp_path / "absent")
     assert "would replace an input" in refusal("check", "--model", model(), "--report", model())
     assert not list(tmp_path.iterdir())
