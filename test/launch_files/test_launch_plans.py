@@ -104,6 +104,13 @@ def test_the_demo_confines_its_own_nodes_and_no_others():
     assert demo.environment == {}
 
 
+@pytest.mark.parametrize("text", ["", "gaurd:\n  ros__parameters:\n    cancel_actions: [arm]\n"])
+def test_a_guards_file_that_gives_it_nothing_is_refused(tmp_path, text):
+    (tmp_path / "mine.yaml").write_text(text)
+    with pytest.raises(InputError, match="gives the guard nothing"):
+        plan("monitor", guard=str(tmp_path / "mine.yaml"))
+
+
 def test_only_a_robots_guard_keeps_its_latch():
     for name, kept in (("demo", False), ("replay", False), ("franka", True)):
         (guard,) = [node for node in plan(name, guard="true", recording="bag").nodes if node.name == "guard"]

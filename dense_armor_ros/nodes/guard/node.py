@@ -53,6 +53,8 @@ class GuardNode(Node):
             *(ServiceCaller(self, service, pauses=True) for service in actions.pause_services),
             *(ServiceCaller(self, service, pauses=False) for service in actions.resume_services),
         ]
+        if not self._actuators:
+            self.get_logger().info("no action is configured: only ~/stop and ~/speed_scale tell the robot")
         self._stop = self.create_publisher(Bool, "~/stop", _LATCHED)
         self._scale = self.create_publisher(Float32, "~/speed_scale", _LATCHED)
         self._statuses = self.create_publisher(DiagnosticArray, "~/status", 10)

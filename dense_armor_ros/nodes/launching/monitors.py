@@ -96,6 +96,9 @@ def _guard(values: Values, installation: Installation, names: list[str]) -> Node
         values["params_file"],
         *(entry for entry in asked if entry not in shipped),
     )
+    for file in parameter_files(*(entry for entry in asked if entry not in shipped)):
+        if not any(_guard_sections(file)):
+            raise InputError(f"{file} gives the guard nothing, so it would not act: fill it in under '/**:'")
     # Neither the monitors started here nor those that a file names may be left out.
     named = [monitor for file in files for monitor in _monitors_named_in(file)]
     parameters = given_parameters(values, {}) | {"monitors": list(dict.fromkeys([*names, *named]))}
@@ -103,9 +106,13 @@ def _guard(values: Values, installation: Installation, names: list[str]) -> Node
 
 
 def _monitors_named_in(file: Path) -> Iterator[str]:
-    for heading, section in read_sections(file).items():
-        if heading.rpartition("/")[2] in ("guard", "*", "**"):
-            yield from describe(GuardSettings)["monitors"].coerce(section.get("monitors", ()))
+    for section in _guard_sections(file):
+        yield from describe(GuardSettings)["monitors"].coerce(section.get("monitors", ()))
+
+
+def _guard_sections(file: Path) -> list[dict[str, object]]:
+    sections = read_sections(file).items()
+    return [section for heading, section in sections if heading.rpartition("/")[2] in ("guard", "*", "**")]
 
 
 def _large_images(installation: Installation) -> dict[str, str]:
