@@ -130,6 +130,16 @@ def test_another_camera_is_refused_in_an_extension_and_left_out_among_recordings
     assert "another camera" in said.splitlines()[3] and len(np.unique(work.keyframes["segment"])) == 3
 
 
+def test_joints_in_degrees_are_refused_in_an_extension_and_left_out_among_radians(cell_model):
+    scene = cell(3)
+    degrees = replace(scene, joints=lambda t: np.degrees(scene.joints(t)))
+    with pytest.raises(InputError, match="same unit"):
+        screened(degrees, base=cell_model, seconds=4)
+    work, said = screened(cell(1), degrees, cell(2), seconds=4)
+    assert "another unit" in said.splitlines()[1] and said.count("warning") == 1
+    assert np.abs(work.keyframes["pose"]).max() < np.pi
+
+
 def test_other_light_is_not_another_camera(cell_model):
     assert (
         "warning" not in screened(cell(3).seen(lit(lambda s: (0.5, 0.4, 0.3))), base=cell_model, seconds=4)[1]

@@ -9,6 +9,7 @@ from dense_armor_ros.errors import InputError
 from dense_armor_ros.monitor.inputs.sample import Columns
 from dense_armor_ros.monitor.inputs.synchronizer import PERIOD_S
 from dense_armor_ros.monitor.model.model import ENOUGH_S, Model
+from dense_armor_ros.monitor.training.pace import Pace
 from dense_armor_ros.monitor.training.screening import DULL_CONTRAST, faulty_stretches, flagged_runs
 from dense_armor_ros.monitor.training.usage import DUPLICATE, RecordingUse
 from dense_armor_ros.monitor.training.views import CameraView, edge_vectors
@@ -49,6 +50,7 @@ class Selection:
                 kept[rows] = False
         if kept.any():
             self._compare_views(keyframes, origins, kept)
+            self._compare_units(keyframes, origins, kept)
         if kept.any() and np.quantile(keyframes["contrast"][kept], 0.9) < DULL_CONTRAST:
             self.warnings.append(
                 "the pictures show next to no detail. Check the lens, the light and the image topic."
@@ -112,3 +114,22 @@ class Selection:
                 self.warnings.append(
                     f"{use.name} shows another view than the rest. Check that it is the same camera."
                 )
+
+    def _compare_units(self, keyframes: Columns, origins: np.ndarray, kept: np.ndarray) -> None:
+        """Refuses joints in another unit than a base model's, and else takes them out of `kept`."""
+        paces = {
+            origin: Pace.of(keyframes, kept & (origins == origin))
+            for origin in np.unique(origins[kept]).tolist()
+            if self.joint_names and (origin < 0 or self.uses[origin].used >= _LEAST_VIEW_S)
+        }
+        by_speed = sorted(paces.values(), key=lambda pace: pace.joints.sum())
+        for origin, pace in paces.items():
+            if factor := pace.other_unit_factor(paces.get(-1, by_speed[(len(by_speed) - 1) // 2])):
+                use = self.uses[origin]
+                if self._base:
+                    raise InputError(
+                        f"the joints of {use.name} move {factor:.2g} times as fast as the model's, "
+                        "and its picture does not: give them in the same unit"
+                    )
+                use.left_out["joints in another unit than the rest"] += use.used
+                kept &= origins != origin
