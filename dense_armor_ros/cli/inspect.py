@@ -88,7 +88,7 @@ def _learn(inspector: "Inspector", options: argparse.Namespace, console: Console
         raise InputError("no pictures are given. Name a folder of good parts.")
     settings, joints = inspector.settings, inspector.model.joint_names
     good, bad = (part_files(sources, options.poses, joints) for sources in (options.pictures, options.bad))
-    check_outputs([options.output], [*_inputs(good), *_inputs(bad)])
+    check_outputs([options.output], [*_inputs(good), *_inputs(bad)], model="inspector model")
     if both := {each.path.resolve() for each in good.pictures} & {
         each.path.resolve() for each in bad.pictures
     }:

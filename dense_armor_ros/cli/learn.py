@@ -29,7 +29,7 @@ def main(argv: list[str]) -> int:
     options = parser.parse_intermixed_args(argv)
     quiet_opencv()
     shared.expand_episodes(options)
-    check_outputs([options.output], options.recordings, options)
+    check_outputs([options.output], options.recordings, options, model="monitor model")
     with Console() as console:
         with replacing(options.output) as fresh:  # entered first, so that a wrong path fails before the work
             _learn(options, fresh, console)

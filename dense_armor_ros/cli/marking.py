@@ -32,7 +32,7 @@ class MarkedInputs:
         self._marks = read_marks(files) if files else {}
         whole = [path for path in options.recordings if path not in files and not self._marks_of(path)]
         self.to_learn = [*whole, *(path for path, marks in self._marks.items() if marks.normal)]
-        check_outputs([options.output], self._marks)
+        check_outputs([options.output], self._marks, model="monitor model")
         for path, marks in self._marks.items():
             if not is_present(path):
                 where = [*marks.real, *marks.normal][0].where

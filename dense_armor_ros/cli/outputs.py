@@ -41,12 +41,19 @@ def output_stems(recordings: list[Path]) -> list[str]:
 
 
 def check_outputs(
-    outputs: Iterable[Path | None], inputs: Iterable[Path | None], options: argparse.Namespace | None = None
+    outputs: Iterable[Path | None],
+    inputs: Iterable[Path | None],
+    options: argparse.Namespace | None = None,
+    *,
+    model: str = "",
 ) -> None:
     """Refuse an output that would replace an input, a bag's file, labelled events, or another output.
 
-    With `options`, the parameter file and the masks of the settings count as inputs.
+    With `options`, the parameter file and the masks of the settings count as inputs. No model is replaced
+    either, unless it is of the kind `model`, which the command writes.
     """
+    from dense_armor_ros.files.npz import model_kind
+
     read = {real_path(source) for source in (*inputs, *settings_files(options)) if source}
     holding = {folder for source in read for folder in source.parents}
     taken: set[Path] = set()
@@ -58,6 +65,10 @@ def check_outputs(
             raise InputError(f"the output {output} would replace part of a recording. Choose another name.")
         if may_hold_labels(target):
             raise InputError(f"{output} holds labels, which this output would erase. Choose another name.")
+        if (kind := model_kind(target)) not in ("", model):
+            raise InputError(
+                f"{output} holds {kind[:40]!r}, which this output would erase. Choose another name."
+            )
         if target in taken and not target.is_char_device():
             raise InputError(f"two outputs are named {output}. Give each its own name.")
         taken.add(target)

@@ -43,7 +43,11 @@ def replay_pipeline(options: argparse.Namespace, parser: argparse.ArgumentParser
         description = replace(description, learn_seconds=seconds)
     jobs = outputs_by_recording(options, _OUTPUTS)
     written = [path for paths in jobs.values() for path in paths.values()]
-    check_outputs([*written, options.save], [*options.recordings, options.model, file])
+    check_outputs(
+        [*written, options.save],
+        [*options.recordings, options.model, file],
+        model="pipeline model" if options.save else "",
+    )
     runner, alarmed = None, False
     with Console() as console, ExitStack() as stack:
         # Entered first, so that a wrong path fails before the work.

@@ -46,7 +46,12 @@ def _teach(options: argparse.Namespace, console: Console) -> None:
     from dense_armor_ros.monitor.model.model import Model
 
     model, listed = Model.load(options.model), read_labelled(options.events)
-    check_outputs([options.output], [*options.events, *(event.recording for event in listed)], options)
+    check_outputs(
+        [options.output],
+        [*options.events, *(event.recording for event in listed)],
+        options,
+        model="monitor model",
+    )
     if not (listed := [event for event in listed if event.names_class]):
         raise InputError(
             f"{options.events[0]} names no class, only normal and real events. Give it to `learn --extend`."

@@ -68,6 +68,20 @@ def load_versioned(
     return found_version, arrays
 
 
+def model_kind(path: Path) -> str:
+    """The kind of model in a file; empty for anything else."""
+    try:
+        if not path.is_file():
+            return ""
+        with path.open("rb") as file, zipfile.ZipFile(_ShortReads(file)) as archive:  # type: ignore[call-overload]
+            member = archive.getinfo("format_kind.npy")
+            return (
+                str(_read_member(archive, member).item()) if member.file_size < _MAX_DIRECTORY_BYTES else ""
+            )
+    except Exception:  # as in `load_versioned`
+        return ""
+
+
 def nested(name: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     """The arrays of one part of a model, under names that begin with `name/`."""
     return {f"{name}/{key}": array for key, array in arrays.items()}

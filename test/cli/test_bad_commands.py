@@ -116,6 +116,15 @@ def test_no_output_replaces_labelled_events(tmp_path, text, encoding):
         assert "holds labels" in refusal(*command.split(), events, tmp_path / "shift")
 
 
+def test_only_a_model_of_its_own_kind_replaces_a_model(tmp_path):
+    weights = shutil.copy(model(), tmp_path)
+    for command in ("replay --csv", "replay --report", "replay --pipeline chain --save"):
+        assert "holds 'monitor model'" in refusal(*command.split(), weights, bag("short"))
+    for _ in range(2):
+        assert run("replay", bag("short"), "--pipeline", "chain", "--save", tmp_path / "p.npz").status == 0
+    assert "holds 'pipeline model'" in refusal("learn", bag("short"), "--output", tmp_path / "p.npz")
+
+
 def test_events_without_labels_are_replaced(tmp_path):
     (tmp_path / "events.csv").write_text("label,recording\n,monday\n")
     assert run("replay", bag("short"), "--events", tmp_path / "events.csv").status == 0
