@@ -19,11 +19,12 @@ _CHANGES = (12, 100, 800)  # changed pictures that are made: for each taught one
 _PLAIN_CELLS = 1024  # a picture with more cells gets more defects, and fewer such pictures are made
 _DEFECTS = 4  # in a picture of `_PLAIN_CELLS`
 _DEFECT_CELLS = 6  # taken from one defect at most, so that small ones count too
+_LEAST_CHANGE = 1.0  # in variances of good parts: a defect's cell that changed less looks good
 _GOOD_CELLS = 30  # drawn at random from a good picture, and as many again from its highest scores
-_STEPS = (400, 2500)  # of a network's fit, from the fewest changed pictures to the most
+_STEPS = (400, 1500)  # of a network's fit, from the fewest changed pictures to the most
 _TRIALS = 60  # made-up defects that the fitted networks are tried on
-_HIDDEN, _DECAY = (64, 32), 0.15
-_NOVELTY_WEIGHT = 4.0  # logits for each e-fold of the squared Mahalanobis distance
+_HIDDEN, _DECAY = (96, 32), 0.15
+_NOVELTY_WEIGHT = 6.0  # logits for each e-fold of the squared Mahalanobis distance
 _LEAST_VARIANCE = 0.02  # along any direction of features that each have a variance of about 1
 
 
@@ -108,6 +109,7 @@ class _Examples:
                     # Much of a faint or wide defect looks good, so the half that changed more stands for it.
                     cells = np.flatnonzero(cell_means(mask, CELL) > 6)
                     plain = cells[np.argsort(-change[cells])[: (len(cells) + 1) // 2]]
+                    plain = plain[change[plain] > _LEAST_CHANGE]
                     self._keep(index, inputs[rng.permutation(plain)[:_DEFECT_CELLS]], True)
 
     def fit(self, steps: int, left_out: int = -1, start: MLP | None = None) -> MLP:

@@ -21,7 +21,7 @@ from dense_armor_ros.inspection.screening import (
     least_detail,
     unlike_the_rest,
 )
-from dense_armor_ros.inspection.synthetic import harmless_change
+from dense_armor_ros.inspection.synthetic import LIGHT_GAIN, harmless_change
 from dense_armor_ros.inspection.template import CellDescription, Template
 from dense_armor_ros.inspection.threshold import MAX_SCORE, Peaks, to_score
 from dense_armor_ros.vision.patches.alignment import jitter, laid_over, leveled, moved_back
@@ -136,6 +136,9 @@ class PoseModel:
             clipped = np.maximum.reduce(cv2.split(placed)) > _CLIPPED_LEVEL
             glare = (cell_means(clipped.astype(np.float32), CELL) > 0.25).astype(np.uint8)
             glare = cv2.dilate(glare, np.ones((_GLARE_CELLS, _GLARE_CELLS), np.uint8))
+            # In more light than the networks have seen, they cannot vouch for what is washed out.
+            excess = float(placed.mean()) / (LIGHT_GAIN * memory.brightness)
+            unlikeness = np.maximum(unlikeness, glare * np.float32(excess if excess > 1 else 0))
         judged = self._judged_cells
         return AlignedCells(np.where(judged, logits, -np.inf), unlikeness * judged, glare > 0, move)
 

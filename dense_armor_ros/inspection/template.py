@@ -70,7 +70,7 @@ class Template:
         return Template(means, variances, self._count - 1)
 
     def inputs(self, seen: CellDescription) -> np.ndarray:
-        """A row for each cell: how unusual its features are there, then those, its place and its pixels."""
+        """A row for each cell: how unusual its features are there, then its place and its pixels."""
         cells, pattern = ((seen[k] - self._means[k]) * self._weights[k] for k in range(2))
         gray, side = to_gray(pattern), CELL // 2
         pixels = [
@@ -80,10 +80,10 @@ class Template:
         for unusual in (gray, cv2.blur(gray, (5, 5))):
             pixels += [cell_maxima(unusual, side), cell_maxima(-unusual, side)]
         overall = np.arcsinh(cv2.merge(pixels))
-        columns = [cells, seen.cells, self._borders, overall, cv2.blur(overall, (3, 3))]
+        columns = [cells, self._borders, overall, cv2.blur(overall, (3, 3))]
         return np.dstack(columns).reshape(overall.shape[0] * overall.shape[1], -1)
 
     def change(self, before: CellDescription, after: CellDescription) -> np.ndarray:
-        """For each cell, how much its features changed, against how much they vary."""
+        """For each cell, the mean square of its features' changes, in their deviations there."""
         steps = (after.cells - before.cells) * self._weights[0]
-        return np.einsum("...i,...i", steps, steps).ravel()
+        return np.einsum("...i,...i", steps, steps).ravel() / self.feature_count

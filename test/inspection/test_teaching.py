@@ -100,6 +100,23 @@ def test_a_crack_fails_in_a_grey_texture_that_never_repeats_from_a_12_bit_camera
     assert results(inspector, *cracked) == ["fail"] * 10
 
 
+def test_a_hairline_along_the_grain_of_a_ground_surface_fails():
+    rng = np.random.default_rng(4)
+
+    def ground():
+        streaks = cv2.blur(rng.exponential(25, (96, 96)), (1, 25)) - 25
+        return 110 + streaks + rng.normal(0, 2, (96, 96))
+
+    def failed(surfaces):
+        return results(inspector, *(each.clip(0, 255).astype(np.uint8) for each in surfaces)).count("fail")
+
+    inspector = taught([ground().astype(np.uint8) for _ in range(20)])
+    hairline = np.ones((96, 96))
+    hairline[56:, 40] = 0.6
+    assert failed(ground() for _ in range(10)) <= 1
+    assert failed(ground() * hairline for _ in range(10)) >= 9
+
+
 def test_a_blank_picture_is_set_aside_and_fails_where_good_parts_vary_widely():
     rng = np.random.default_rng(3)
     shaded = [cv2.resize(rng.uniform(30, 200, (3, 3)), (96, 96)) for _ in range(12)]
