@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
+from benchmarks.inspection_photographs import figures, row
 from benchmarks.part_views import DEFECTS, JOINTS, POSES, Part, write_folder
 from dense_armor_ros.inspection.inspector import Inspector
 from dense_armor_ros.vision.patches.patch_memory import PatchMemory
@@ -58,9 +58,8 @@ def main() -> int:
     aurocs = {}
     for name in runs[0]:
         pooled = np.concatenate([run[name] for run in runs])
-        aurocs[name] = roc_auc_score(bad, pooled)
-        passed, stopped = np.mean(pooled[~bad] <= 1), np.mean(pooled[bad] > 1)
-        print(f"| {name} | {aurocs[name]:.3f} | {passed:.0%} | {stopped:.0%} |")
+        aurocs[name] = figures(pooled, bad)[0]
+        print(row(name, pooled, bad))
     return int(aurocs[WITH_POSE] < TARGET)
 
 
