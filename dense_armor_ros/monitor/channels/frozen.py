@@ -13,6 +13,7 @@ from dense_armor_ros.monitor.training.training_set import TrainingSet
 
 _NOISY_GRAIN = 0.1  # share of the pixels that a live sensor changes even in calm frames
 _DEAD_SHARE = 0.15  # of that sensor's own grain
+_SMOOTH_SHARE = 0.35  # likewise, below which a picture that moves has been through a codec or a denoiser
 _CALM_SHARE, _LEAST_CALM_FRAMES = 0.25, 5  # a calm frame has flow in less than this share of its cells
 _RESTS_S = 0.5  # a camera that repeats itself for this long in normal work has no noise
 _CALLING = 0.5  # usual speeds, at which the joints call for motion
@@ -36,7 +37,8 @@ class Frozen(Channel):
 
     def __post_init__(self) -> None:
         self._alive_at, self._called = math.inf, False
-        self._denoised = False  # whether this run has shown the robot at work without grain
+        self._smooth_since = math.inf
+        self._denoised = False  # whether this run has shown the robot at work with far less grain
 
     @classmethod
     def fit(cls, training: TrainingSet) -> "Frozen":
@@ -58,10 +60,11 @@ class Frozen(Channel):
 
     def read(self, evidence: Evidence) -> Reading:
         measurements, motion = evidence.measurements, evidence.motion
+        smooth = measurements.grain < self.least_grain * _SMOOTH_SHARE / _DEAD_SHARE
+        self._smooth_since = min(self._smooth_since, evidence.t) if smooth else math.inf
+        if not self._denoised and evidence.t - self._smooth_since >= measurements.span and motion:
+            self._denoised = not measurements.repeated and _calls(motion) and _follows(motion)
         grainless = measurements.grain < self.least_grain and not self._denoised
-        throughout = grainless and evidence.t - self._alive_at > measurements.span - measurements.step / 2
-        if throughout and motion and not measurements.repeated and _calls(motion) and _follows(motion):
-            self._denoised, grainless = True, False
         dead = measurements.repeated > 0 or grainless
         if (self.noisy and not self._denoised) or not dead:
             self._called = dead
