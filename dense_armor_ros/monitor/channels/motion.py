@@ -8,7 +8,7 @@ import numpy as np
 
 from dense_armor_ros.learning.mlp import MLP
 from dense_armor_ros.monitor.channels.base import Channel, Reading, unavailable
-from dense_armor_ros.monitor.model.joint_space import Motion
+from dense_armor_ros.monitor.model.joint_space import JITTER_S, Motion
 from dense_armor_ros.monitor.model.motion.agreement import agreement, comparable, expected_speed
 from dense_armor_ros.monitor.model.observation import NO_FLOW, Evidence, watched_cells
 from dense_armor_ros.monitor.training.jacobian_fit import FOLDS, folds_of
@@ -19,7 +19,9 @@ _STEPS, _DECAY = 1500, 0.15  # so strong a decay keeps the networks calm on work
 _DRIFTS = np.arange(13) / 4  # log-odds that count as nothing; learning takes the least that is quiet
 # Where the joints explain less of the picture than this, later work strays further than held-out keyframes.
 _WELL_EXPLAINED, _LOOSE_DRIFT = 0.85, 0.5
-_MOST_RISE, _MOST_FALL = 3.0, 1.0  # in a second
+_MOST_RISE, _MOST_FALL = 5.0, 1.0  # in a second
+# Where the joints explain little or come seldom, timing is loose, and a sudden stop disagrees for a moment.
+_TIMED_EXPLAINED, _LOOSE_RISE = 0.6, 3.3
 _MEMORY_S = 2.0
 _SURE_STEP_S = 0.4  # flow between frames further apart counts the less, the further
 _FALSE_ALARM_S = 3600.0
@@ -37,11 +39,12 @@ class WrongMotion(Channel):
 
     name = "motion"
     cause = "joint_mismatch"
-    floor = 0.9
+    floor = 1.0
     cumulative = True
 
     network: MLP
     drift: float
+    rise: float  # the most in a second
     joint_names: tuple[str, ...]  # those that move the view
 
     def __post_init__(self) -> None:
@@ -64,11 +67,12 @@ class WrongMotion(Channel):
             networks.append(MLP.fit(x, y, steps=_STEPS, decay=_DECAY, seed=fold))
             odds[rows[plain.rows[own]]] = networks[-1](plain.features[own])[:, 0]
         steps = np.minimum(np.diff(training.clock, prepend=0), training.keyframes["span"])
+        rise = _MOST_RISE if joints.explained >= _TIMED_EXPLAINED else _LOOSE_RISE
         for drift in _DRIFTS[(joints.explained >= _WELL_EXPLAINED) | (_DRIFTS >= _LOOSE_DRIFT)]:
-            if training.threshold(_sums(odds - drift, steps), _FALSE_ALARM_S) <= cls.floor:
+            if training.threshold(_sums(np.minimum(odds - drift, rise), steps), _FALSE_ALARM_S) <= cls.floor:
                 break
         names = tuple(np.array(joints.names)[joints.moves_view].tolist())
-        return cls(MLP.mean_of(networks), float(drift), names)
+        return cls(MLP.mean_of(networks), float(drift), rise, names)
 
     @property
     def own_threshold(self) -> float:
@@ -85,8 +89,8 @@ class WrongMotion(Channel):
             raise ValueError("the motion channel has other joints than the Jacobian")
         usual = motion.jacobian.usual_speed
         odds = float(self.network(agreement(motion.cells, motion.prediction, usual))[0, 0]) - self.drift
-        if motion.coverage < _LEAST_COVERAGE:
-            odds = min(odds, 0.0)
+        rise = self.rise if evidence.timing.jitter <= JITTER_S else _LOOSE_RISE
+        odds = min(odds, rise if motion.coverage >= _LEAST_COVERAGE else 0.0)
         self._t, step = evidence.t, min(elapsed, evidence.measurements.span, 2 * evidence.measurements.step)
         self._sum = _summed(self._sum if odds > 0 else min(self._sum, _CEILING * self.floor), odds, step)
         if not self._sum:
@@ -99,7 +103,7 @@ class WrongMotion(Channel):
 
 
 def _summed(so_far: float, odds: float, step: float) -> float:
-    rate, step = min(max(odds, -_MOST_FALL), _MOST_RISE), min(step, _SURE_STEP_S**2 / max(step, 1e-9))
+    rate, step = max(odds, -_MOST_FALL), min(step, _SURE_STEP_S**2 / max(step, 1e-9))
     return max(so_far * math.exp(-step / _MEMORY_S) + rate * step, 0.0)
 
 

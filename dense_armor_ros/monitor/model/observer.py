@@ -13,6 +13,7 @@ from dense_armor_ros.monitor.model.run_lag import RunLag
 from dense_armor_ros.sync.joint_window import STEP_S
 
 _PASSING_S = 0.4  # for which a reading stands, while frames cannot be set beside the joints
+_LAG_PERIOD_S = 0.09  # flow is summed over twice this, so closer frames tell the lag nothing new
 _COASTING_S = 0.11  # for which joints may be taken to go on as they did
 
 
@@ -31,7 +32,7 @@ class Observer:
         """The next sample does not follow from the last."""
         self._t, self._interval, self._known_s = math.inf, 0.0, 0.0
         self._heard_since, self._unheard_since, self._troubled_since = math.inf, -math.inf, -math.inf
-        self._obscured = False
+        self._obscured, self._unused_s = False, 0.0
         self._history, joints = FrameHistory(), self.observation.mount.joints
         self._lag = RunLag(joints.lag) if joints else None
 
@@ -62,7 +63,10 @@ class Observer:
     def follow_lag(self, sample: Sample, evidence: Evidence) -> None:
         """Adapt to the last frame, in which the camera worked."""
         if self._lag and evidence.motion:
-            self._lag.add(sample, evidence.motion, self._known_s, self._interval)
+            self._unused_s += self._interval
+            if self._unused_s >= _LAG_PERIOD_S:
+                self._lag.add(sample, evidence.motion, self._known_s, self._unused_s)
+                self._unused_s = 0.0
 
     def _timing(self, sample: Sample, joints: JointStatus) -> Timing:
         if self._lag is None:
