@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -25,6 +26,11 @@ class MLP:
     """
 
     layers: tuple[np.ndarray, ...]
+
+    @cached_property
+    def checksum(self) -> int:
+        """Equal for copies, such as two in one model file."""
+        return hash(tuple(layer.tobytes() for layer in self.layers))
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         """The (rows, targets) logits of (rows, inputs)."""
@@ -62,14 +68,15 @@ class MLP:
         layers, gradients = _views(values, layers), _views(gradient, layers)
         for step in range(1, steps + 1):
             rows = rng.integers(len(x), size=_BATCH_ROWS)
-            batch = x.take(rows, axis=0).astype(np.float32, copy=False)
-            batch -= mean
-            batch /= spread
-            outputs = _activations(layers, batch)
+            # Scaling the first layer's weights, and their gradient, is cheaper than standardising a batch.
+            unscaled = [_rescaled(layers[0], 1 / spread, -mean / spread), *layers[1:]]
+            outputs = _activations(unscaled, x.take(rows, axis=0).astype(np.float32, copy=False))
             error = 0.5 + 0.5 * np.tanh(0.5 * outputs.pop()) - y.take(rows, axis=0).astype(np.float32)
             if weights is not None:
                 error *= weights[rows, None]
             _backpropagate(layers, outputs, error, gradients)
+            gradients[0][:-1] -= np.outer(mean, gradients[0][-1])
+            gradients[0][:-1] /= spread[:, None]
             momentum += (1 - _MOMENTUM) * (gradient - momentum)
             square += (1 - _SQUARE_MOMENTUM) * (gradient * gradient + 1e-12 - square)
             size = rate * (1 + math.cos(math.pi * step / (steps + 1))) / 2

@@ -7,7 +7,7 @@ from support import scenes
 
 from dense_armor_ros.learning.mlp import MLP
 from dense_armor_ros.monitor.channels.sustained import SustainedMinimum
-from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT, Cascade
+from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT, Cascade, with_surroundings
 from dense_armor_ros.monitor.model.appearance.egomotion import egomotion, warped
 from dense_armor_ros.monitor.model.appearance.history import FrameHistory
 from dense_armor_ros.monitor.model.appearance.log_colour import packed
@@ -35,7 +35,7 @@ def test_egomotion_finds_the_cameras_motion_although_a_thing_keeps_its_place(see
     new = warped(old, truth)
     old[20:35, 10:25] = new[20:35, 10:25] = floor(300, 300)[:15, :15] // 2
     corners = np.array([[10, 70, 10, 70], [10, 10, 50, 50], [1, 1, 1, 1]])
-    assert np.abs((egomotion(packed(new), packed(old)).matrix - truth) @ corners).max() < 0.6
+    assert np.abs((egomotion(packed(new), packed(old)).matrix - truth) @ corners).max() < 1  # half a cell
 
 
 def test_light_and_a_pixels_shift_leave_no_residual_and_a_thing_does():
@@ -91,12 +91,22 @@ def test_every_fold_gets_passes_and_no_keyframe_sees_its_own(lengths):
         assert barred[own].all() and not barred.all() and len(set(segments[own])) == 1
 
 
-def test_a_cascade_gives_its_members_mean_wherever_the_screen_has_doubts():
-    x = np.random.default_rng(0).normal(size=(500, 3)).astype(np.float32)
-    members = [MLP.fit(x, x[:, :1] > 0, steps=100, seed=seed) for seed in range(3)]
-    doubtful, found = members[0](x) > LEAST_LOGIT, Cascade.of(members)(x)
-    assert 0 < doubtful.mean() < 1 and (found[~doubtful] <= LEAST_LOGIT).all()
-    assert np.allclose(found[doubtful], np.mean([each(x) for each in members], axis=0)[doubtful], atol=1e-4)
+def test_a_cascade_tells_a_bar_from_specks_that_look_the_same_cell_by_cell():
+    rng = np.random.default_rng(0)
+
+    def picture():
+        bar = np.zeros((30, 40), bool)
+        bar[rng.integers(27) :][:3, rng.integers(25) :][:, :15] = True
+        return (bar | (rng.random(bar.shape) < 0.03)).reshape(-1, 1) * np.uint8(200), bar.reshape(-1, 1)
+
+    cells, bars = zip(*(picture() for _ in range(12)), strict=True)
+    screen = MLP.fit(np.vstack(cells), np.vstack(bars), steps=300)
+    seen = np.vstack([with_surroundings(each, screen(each), np.arange(1200)) for each in cells])
+    cascade = Cascade(screen, MLP.fit(seen, np.vstack(bars), steps=500))
+    new, bar = picture()
+    specks, logits = (new > 0) & ~bar, cascade(new)
+    assert (screen(new)[specks] > 0).all() and (logits[specks] > 0).mean() < 0.15
+    assert (logits[bar] > 0).mean() > 0.9 and np.median(logits) <= LEAST_LOGIT
 
 
 def test_a_sustained_minimum_is_that_of_its_window():

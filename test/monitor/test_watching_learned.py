@@ -110,3 +110,19 @@ def test_the_chain_names_a_camera_that_has_rolled_onto_its_side():
 def test_a_jam_is_caught_at_a_low_sensitivity_too(cell_model):
     story = watch(Monitor(cell_model, Settings(sensitivity=0.5)), cell().timed(image=scenes.held(1.7)), 5)
     assert "joint_mismatch" in {cause for verdict in story.between() for cause in verdict.causes}, story
+
+
+def test_a_codec_that_came_after_learning_is_no_frozen_camera_when_the_arm_stops(monitor):
+    sent = {}
+
+    def coded(image, since):
+        """As between keyframes: what has hardly changed is seldom sent again, and least of all at rest."""
+        last = sent.setdefault("image", image)
+        changed = cv2.blur(cv2.absdiff(image, last).max(axis=2), (5, 5)) > 6
+        refreshed = np.random.default_rng(round(since * 100)).random(changed.shape) < (
+            0.2 if since < 4 else 0.05
+        )
+        sent["image"] = np.where((changed | refreshed)[..., None], image, last)
+        return sent["image"]
+
+    watch(monitor, cell().timed(scenes.held(4), scenes.held(4)).seen(coded), 7).is_quiet()

@@ -81,6 +81,7 @@ def array_bytes(root):
 
 def test_memory_and_model_stop_growing_after_three_minutes(tmp_path):
     learner = teach(Learner(), cell(0), 180, joint_rate=20)
+    teach(learner, cell(0), 8, start=600, joint_rate=20)  # a later recording is compared with the earlier
     after_minutes = array_bytes(learner)
     for start in range(1200, 10800, 1200):  # a cycle from every twenty minutes of three hours
         teach(learner, cell(0), 8, start=start, joint_rate=20)

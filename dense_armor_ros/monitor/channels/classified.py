@@ -3,13 +3,13 @@
 import math
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import cv2
 import numpy as np
 
 from dense_armor_ros.monitor.channels.base import Channel
-from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT, Cascade
+from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT
 from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
 from dense_armor_ros.monitor.training.classifiers import Classifier
 from dense_armor_ros.monitor.training.training_set import FoldNetworks, TrainingSet
@@ -26,9 +26,8 @@ class ClassifiedChannel(Channel):
     """Reads ln(1 + e^z), where z is the highest mean logit in a window, smoothed over time."""
 
     window: ClassVar[int]  # cells or tiles along a side
-    false_alarm_s: ClassVar[float]  # between false alarms in held-out passes
 
-    network: Cascade
+    network: Any  # a subclass gives its type
     threshold: float
 
     def __post_init__(self) -> None:
@@ -40,16 +39,21 @@ class ClassifiedChannel(Channel):
 
     @classmethod
     def calibrated(cls: type[Self], classifier: Classifier, training: TrainingSet) -> Self:
-        """With the threshold that the tail of the held-out logits calls for."""
+        """With the threshold that the held-out logits call for."""
         trial, timed = (
             cls(classifier.network, cls.floor),
             zip(classifier.held_out, training.clock, strict=True),
         )
         watched = training.observation.appearance.watched
         peaks = [trial._peak(trial._logits(outputs, watched), t) for outputs, t in timed]
-        level = training.threshold(np.array(peaks), cls.false_alarm_s)
+        level = cls._level(training.peaks(np.array(peaks)), training.mount.fixed)
         training.by_fold[cls.name] = FoldNetworks(classifier.by_fold, np.logaddexp(0, peaks))
         return cls(classifier.network, max(softplus(level), cls.floor))
+
+    @staticmethod
+    @abstractmethod
+    def _level(peaks: np.ndarray, fixed: bool) -> float:
+        """The logit to alarm at, from the peaks of held-out normal work."""
 
     @abstractmethod
     def _logits(self, outputs: np.ndarray, judged: np.ndarray) -> np.ndarray:

@@ -6,12 +6,14 @@ import numpy as np
 
 from dense_armor_ros.monitor.channels.base import Reading
 from dense_armor_ros.monitor.channels.classified import ClassifiedChannel, region_peaks, softplus
-from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT
+from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT, Cascade
 from dense_armor_ros.monitor.model.appearance.log_colour import GRID_SIZE, PICTURE_SIZE
 from dense_armor_ros.monitor.model.observation import Evidence
 from dense_armor_ros.monitor.training.training_set import TrainingSet
 
 _OUTLINE_LOGIT = 1.0
+_TAIL_LOGITS = 3.3  # above the upper quartile of the peaks
+_LEAST_MOVING_LOGIT = 4.0  # however quiet learning was, a moving camera will meet new scenery
 # A moving camera brings unseen scenery in at the border, and above all at the corners.
 _BORDER_LOGITS, _BORDER_CELLS = 2.5, 4.0
 _X, _Y = (np.exp(-np.minimum(np.arange(n), np.arange(n)[::-1]) / _BORDER_CELLS) for n in GRID_SIZE)
@@ -31,8 +33,8 @@ class Intrusion(ClassifiedChannel):
     cause = "intrusion"
     floor = 2.5
     window = 2
-    false_alarm_s = 1200.0
 
+    network: Cascade
     roaming: float = 1.0  # 0..1: the share of the border's doubt that this camera earns by its motion
 
     @classmethod
@@ -40,6 +42,12 @@ class Intrusion(ClassifiedChannel):
         shifts = [np.abs(each @ _CORNERS - _CORNERS).mean() for each in training.motions if each is not None]
         roaming = min(float(np.median(shifts)) / _ROAMING_PX, 1.0) if shifts else 0.0
         return replace(cls.calibrated(training.classifiers.cells, training), roaming=roaming)
+
+    @staticmethod
+    def _level(peaks: np.ndarray, fixed: bool) -> float:
+        # The tail is about as long on every site, and a few minutes measure it only to a factor of two.
+        often, seldom = np.quantile(peaks, [0.75, 0.95]).tolist()
+        return max(often + _TAIL_LOGITS, seldom, 0.0 if fixed else _LEAST_MOVING_LOGIT)
 
     def read(self, evidence: Evidence) -> Reading:
         outputs, judged = self.network(evidence.appearance.cells), evidence.appearance.judged

@@ -6,16 +6,19 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
+from dense_armor_ros.learning.mlp import MLP
 from dense_armor_ros.monitor.channels.base import Reading
 from dense_armor_ros.monitor.channels.classified import ClassifiedChannel, region_peaks, softplus
 from dense_armor_ros.monitor.channels.sustained import SustainedMinimum
 from dense_armor_ros.monitor.model.appearance.appearance_model import TILES
 from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT
 from dense_armor_ros.monitor.model.observation import Evidence
+from dense_armor_ros.monitor.training.tail import tail_threshold
 from dense_armor_ros.monitor.training.training_set import TrainingSet
 
 Self = TypeVar("Self", bound="Smudged")
 
+_FALSE_ALARM_S = 7200.0
 _PASSING_S = 0.4  # for which a moving camera may sweep over a blank wall
 _PLAIN_FACTOR = 2.75  # a reading of this many thresholds need not outlast that
 
@@ -28,7 +31,8 @@ class Smudged(ClassifiedChannel):
     cause = "camera_blurred"
     floor = 2.2
     window = 3
-    false_alarm_s = 7200.0
+
+    network: MLP
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -37,6 +41,10 @@ class Smudged(ClassifiedChannel):
     @classmethod
     def fit(cls: type[Self], training: TrainingSet) -> Self:
         return cls.calibrated(training.classifiers.tiles, training)
+
+    @staticmethod
+    def _level(peaks: np.ndarray, fixed: bool) -> float:
+        return tail_threshold(peaks, _FALSE_ALARM_S)
 
     def read(self, evidence: Evidence) -> Reading:
         appearance = evidence.appearance

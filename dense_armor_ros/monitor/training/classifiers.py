@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -10,31 +10,33 @@ import numpy as np
 from dense_armor_ros.learning.mlp import MLP
 from dense_armor_ros.monitor.inputs.sample import Columns
 from dense_armor_ros.monitor.model.appearance.appearance_model import TILES, Appearance, AppearanceModel
-from dense_armor_ros.monitor.model.appearance.cascade import Cascade
+from dense_armor_ros.monitor.model.appearance.cascade import Cascade, with_surroundings
 from dense_armor_ros.monitor.model.appearance.colours import rarity_table
 from dense_armor_ros.monitor.model.appearance.history import FrameHistory, FrameTriple
 from dense_armor_ros.monitor.training.passes import FOLDS, Passes
 from dense_armor_ros.monitor.training.synthetic.examples import Example, make_example
 from dense_armor_ros.vision.shrink import half
 
-_EXAMPLES_PER_S, _LEAST_EXAMPLES, _MOST_EXAMPLES = 30, 400, 6000  # by the seconds of normal work
-_ROUNDS = 4  # each adds the normal cells that the last one's network gets wrong
-_STEPS_PER_EXAMPLE = 0.5
+_EXAMPLES_PER_S, _LEAST_EXAMPLES, _MOST_EXAMPLES = 25, 400, 5000  # by the seconds of normal work
+# Of the examples. Each round adds the normal cells that the screens of the round before get wrong.
+_ROUND_SHARES = (0.12, 0.24, 0.32, 0.32)
+_SCREEN_STEPS, _CELL_STEPS, _TILE_STEPS = 0.2, 0.8, 0.3  # for each example; the screens' in each round
+_SCREEN_UNITS, _CELL_UNITS = (24, 12), (48, 24)
 _DECAY = 0.2  # keeps logits near the range that the examples support
 _NORMAL_CELLS, _INTRUDER_CELLS = 20, 25  # drawn from each example, so a small thing weighs as a large one
 _LEAST_OPACITY = 0.3  # of a cell that shows an intruder
 _HARD_CELLS, _HARD_LOGIT = 30, -4.0
 _TILE_SHARE = 0.4  # of the tiles of an example with a sound lens
 _LEAST_LENS_SHARE = 0.15  # of the picture: a smaller smudge is neither normal nor a fault
-_SCARCE_SHARE = 0.3  # of examples, for which many passes are withheld, as if the work had drifted
+_SCARCE_SHARE = 0.15  # of examples, for which many passes are withheld, as if the work had drifted
 _MOST_BACKGROUNDS, _BACKGROUND_FRAMES = 256, 15
 _MARKED_SHARE = 0.2  # of examples, drawn from the false alarms that the user has marked
 
 
 class Classifier(NamedTuple):
-    network: Cascade
+    network: Cascade | MLP
     held_out: np.ndarray  # each keyframe's logits, from a network that has not seen its pass
-    by_fold: list[MLP]  # those networks
+    by_fold: Sequence[Cascade | MLP]  # those networks
 
 
 class Classifiers(NamedTuple):
@@ -52,14 +54,13 @@ class _Rows:
     def add(self, x: np.ndarray, y: np.ndarray, fold: int) -> None:
         self._parts.append((x, y, np.full(len(x), fold, np.int8)))
 
-    def fit(self, steps: int, without: int | None = None, start: MLP | None = None) -> MLP:
+    def fit(self, steps: float, without: int | None, **options: Any) -> MLP:
         x, y, folds = map(np.concatenate, zip(*self._parts, strict=True))
         self._parts = [(x, y, folds)]
         if (kept := folds != without).any() and not kept.all():
             x, y = x[kept], y[kept]
-        return MLP.fit(
-            x, y, steps=steps, decay=_DECAY, start=start, seed=FOLDS if without is None else without
-        )
+        seed = FOLDS if without is None else without
+        return MLP.fit(x, y, steps=int(steps), decay=_DECAY, seed=seed, **options)
 
 
 def fit_classifiers(
@@ -82,10 +83,15 @@ def fit_classifiers(
             np.float32
         )
 
-    cells, tiles, miner = _Rows(), _Rows(), None
-    steps = int(_STEPS_PER_EXAMPLE * count)
-    for number in range(_ROUNDS):
-        for _ in range(count // _ROUNDS):
+    cells, again, tiles = _Rows(), _Rows(), _Rows()
+    # Each example is screened by a network that has not seen its fold, as new work will be.
+    screens: dict[int | None, MLP] = {}
+    for number, share in enumerate(_ROUND_SHARES):
+        for each in [*range(FOLDS), None] if number else []:
+            screens[each] = cells.fit(
+                _SCREEN_STEPS * count, each, hidden=_SCREEN_UNITS, start=screens.get(each)
+            )
+        for _ in range(int(share * count)):
             row = int(
                 rng.choice(marked)
                 if len(marked) and rng.random() < _MARKED_SHARE
@@ -101,20 +107,24 @@ def fit_classifiers(
             appearance = Appearance(model, example.frames, exclusion, rarities[fold])
             tiles.add(*_tile_rows(appearance, example, rng), fold)
             if example.lens is None:
-                cells.add(*_cell_rows(appearance, example, miner, rng), fold)
-        if number < _ROUNDS - 1:
-            miner = cells.fit(steps // _ROUNDS, start=miner)
+                screened = screens[fold](appearance.cells) if screens else None
+                chosen, targets = _cell_rows(model.watched, example, screened, rng)
+                cells.add(appearance.cells[chosen], targets, fold)
+                if screened is not None:
+                    again.add(with_surroundings(appearance.cells, screened, chosen), targets, fold)
 
-    cell_networks = [cells.fit(steps, fold) for fold in range(FOLDS)]
-    tile_networks = [tiles.fit(steps // 2, fold) for fold in range(FOLDS)]
+    second = [again.fit(_CELL_STEPS * count, fold, hidden=_CELL_UNITS) for fold in range(FOLDS)]
+    cell_networks = [Cascade(screens[fold], second[fold]) for fold in range(FOLDS)]
+    tile_networks = [tiles.fit(_TILE_STEPS * count, fold) for fold in range(FOLDS)]
     by_cell, by_tile = [], []
     for row, fold in enumerate(passes.folds.tolist()):
         appearance = Appearance(model, triples[row], passes.exclusion(row), rarities[fold])
         by_cell.append(cell_networks[fold](appearance.cells))
         by_tile.append(tile_networks[fold](appearance.tiles))
+    # Each network errs in its own way on what it has never seen, so their mean raises fewer false alarms.
     return Classifiers(
-        Classifier(Cascade.of([cells.fit(steps), *cell_networks]), np.array(by_cell), cell_networks),
-        Classifier(Cascade.of(tile_networks), np.array(by_tile), tile_networks),
+        Classifier(Cascade(screens[None], MLP.mean_of(second)), np.array(by_cell), cell_networks),
+        Classifier(MLP.mean_of(tile_networks), np.array(by_tile), tile_networks),
         rarities,
     )
 
@@ -133,22 +143,23 @@ def replayed(model: AppearanceModel, keyframes: Columns) -> tuple[list[FrameTrip
 
 
 def _cell_rows(
-    appearance: Appearance, example: Example, miner: MLP | None, rng: np.random.Generator
+    watched: np.ndarray, example: Example, screened: np.ndarray | None, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    opacity, watched = half(example.intruder), appearance.model.watched
+    """The cells to learn from, and whether each shows an intruder."""
+    opacity = half(example.intruder)
     inside = np.flatnonzero((opacity > _LEAST_OPACITY) & watched)
     clear = np.flatnonzero((cv2.dilate(opacity, np.ones((3, 3), np.uint8)) < 0.05) & watched)
     rows = [inside[:0]]
     if len(inside):
         rows.append(rng.choice(inside, _INTRUDER_CELLS))
     if len(clear):
-        rows.append(rng.choice(clear, _NORMAL_CELLS if miner else _NORMAL_CELLS + _HARD_CELLS))
-    if miner and len(clear):
-        logits = miner(appearance.cells)[clear, 0]
+        rows.append(rng.choice(clear, _NORMAL_CELLS + _HARD_CELLS * (screened is None)))
+    if screened is not None and len(clear):
+        logits = screened[clear, 0]
         hardest = np.argsort(logits)[-_HARD_CELLS:]
         rows.append(clear[hardest[logits[hardest] > _HARD_LOGIT]])
     chosen = np.concatenate(rows)
-    return appearance.cells[chosen], opacity.reshape(-1, 1)[chosen] > _LEAST_OPACITY
+    return chosen, opacity.reshape(-1, 1)[chosen] > _LEAST_OPACITY
 
 
 def _tile_rows(

@@ -9,17 +9,18 @@ import numpy as np
 
 from dense_armor_ros.learning.mlp import MLP
 from dense_armor_ros.monitor.inputs.sample import Columns, Sample, from_columns
+from dense_armor_ros.monitor.model.appearance.cascade import Cascade
 from dense_armor_ros.monitor.model.appearance.history import FrameTriple
 from dense_armor_ros.monitor.model.observation import Evidence, Mount, ObservationModel, Timing
 from dense_armor_ros.monitor.training.classifiers import Classifiers, fit_classifiers
 from dense_armor_ros.monitor.training.passes import Passes
-from dense_armor_ros.monitor.training.tail import tail_threshold
+from dense_armor_ros.monitor.training.tail import stretch_peaks, tail_threshold
 
 
 class FoldNetworks(NamedTuple):
     """What a channel leaves for the trials."""
 
-    networks: list[MLP]  # for each fold, one that has not seen it
+    networks: Sequence[Cascade | MLP]  # for each fold, one that has not seen it
     readings: np.ndarray  # of each keyframe, by that of its fold
 
 
@@ -43,7 +44,11 @@ class TrainingSet:
         return self.observation.mount
 
     def threshold(self, readings: np.ndarray, every_s: float) -> float:
-        """The level that normal work exceeds once in `every_s`, from a held-out reading for each keyframe.
+        """The level that normal work exceeds once in `every_s`, from a held-out reading for each keyframe."""
+        return tail_threshold(self.peaks(readings), every_s)
+
+    def peaks(self, readings: np.ndarray) -> np.ndarray:
+        """The `stretch_peaks` to set a threshold by.
 
         Marked false alarms were chosen for scoring high, so they set no threshold. Nor does the pass with the
         highest reading: what only one pass showed is strange to the others, but known to the model.
@@ -52,7 +57,7 @@ class TrainingSet:
         lasting = np.minimum(readings, np.roll(readings, 1))
         others = fair & (numbers != numbers[np.where(fair, lasting, -np.inf).argmax()])
         rows = others if others.sum() > fair.sum() / 2 else fair | ~fair.any()
-        return tail_threshold(readings[rows], self.clock[rows], every_s)
+        return stretch_peaks(readings[rows], self.clock[rows])
 
     @cached_property
     def classifiers(self) -> Classifiers:

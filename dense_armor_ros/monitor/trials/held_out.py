@@ -10,7 +10,6 @@ from dense_armor_ros.monitor.channels.base import Channel
 from dense_armor_ros.monitor.channels.classified import ClassifiedChannel
 from dense_armor_ros.monitor.channels.moved import Moved
 from dense_armor_ros.monitor.channels.pose import WrongPose
-from dense_armor_ros.monitor.model.appearance.cascade import Cascade
 from dense_armor_ros.monitor.model.model import Model
 from dense_armor_ros.monitor.model.observation import Mount, Timing, watched_cells
 from dense_armor_ros.monitor.scoring import Score, Scorer
@@ -83,8 +82,7 @@ def _without(channel: Channel, training: TrainingSet, fold: int) -> Channel:
     """The channel with its threshold, but without the pictures that it remembers of this fold."""
     others = training.passes.folds != fold
     if isinstance(channel, ClassifiedChannel):
-        network = training.by_fold[channel.name].networks[fold]
-        return replace(channel, network=Cascade(network, network))
+        return replace(channel, network=training.by_fold[channel.name].networks[fold])
     if isinstance(channel, WrongPose) and others.any():
         return replace(channel, looks=channel.looks[others], places=channel.places[others])
     if isinstance(channel, Moved) and others.any() and (unseen := Moved.fit(training.subset(others))):

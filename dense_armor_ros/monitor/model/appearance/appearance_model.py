@@ -5,7 +5,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from dense_armor_ros.monitor.model.appearance.cascade import Cascade
+from dense_armor_ros.learning.mlp import MLP
 from dense_armor_ros.monitor.model.appearance.cell_features import cell_planes, with_context
 from dense_armor_ros.monitor.model.appearance.colours import rarity_table
 from dense_armor_ros.monitor.model.appearance.egomotion import Egomotion, egomotion, outside, warped
@@ -15,7 +15,7 @@ from dense_armor_ros.monitor.model.appearance.references import ReferenceIndex
 from dense_armor_ros.monitor.model.appearance.residuals import by_cell, match_light, residuals
 
 TILES = (10, 6)  # the grid on which the lens is judged
-_CELL_WINDOWS, _TILE_WINDOWS = (3, 9), (3,)
+_CELL_WINDOWS, _TILE_WINDOWS = (5,), (3,)
 _LEVELS_PER_PX = 8  # of flow, in a uint8 plane
 _SAME_LEVELS = 5  # a residual below which a cell shows an accepted picture
 
@@ -91,7 +91,7 @@ class Appearance:
         means = cv2.blur(self._planes, step)[step[1] // 2 :: step[1], step[0] // 2 :: step[0]]
         return with_context(np.ascontiguousarray(means), _TILE_WINDOWS)
 
-    def tile_logits(self, network: Cascade) -> np.ndarray:
+    def tile_logits(self, network: MLP) -> np.ndarray:
         """The network's outputs for `tiles`, which the channels of the lens share."""
         if network.checksum not in self._tile_logits:
             self._tile_logits[network.checksum] = network(self.tiles)

@@ -12,7 +12,7 @@ from dense_armor_ros.vision.shrink import half
 _OUTLIER_PX = (2.0, 0.7, 0.3)  # the scale of each round's weights
 _FULL_TEXTURE = 30  # log levels: a point with more contrast than this is trusted no further
 _MOST_STRETCH = 0.4  # of the view between two frames: more is a failure of the flow
-_FLOW = DenseFlow()
+_FLOW = DenseFlow(max_side=GRID_SIZE[0])  # finer flow finds no more intruders
 _Y, _X = np.indices(GRID_SIZE[::-1], np.float32) * 2 + 0.5
 _CELLS = np.stack([_X, _Y, np.ones_like(_X)], axis=-1)
 _ALL, _FITTED = _CELLS.reshape(-1, 3), _CELLS[1::3, 1::3].reshape(-1, 3)

@@ -6,7 +6,7 @@ import numpy as np
 from dense_armor_ros.vision.shrink import half
 
 _QUARTERS = 4
-_DIMENSIONS = 32  # of each quarter
+_DIMENSIONS = 16  # of each quarter
 _WHOLE = 2  # references that are chosen by the whole picture
 _PASS_S = 1.0  # keyframes this close in time show the same, so one of them is enough
 _MOST_DETAIL = 24  # log levels: a thing that was never there must not outweigh all that was

@@ -23,9 +23,9 @@ from dense_armor_ros.monitor.training.synthetic.things import (
 )
 
 _INTRUDERS, _LENS_FAULTS = 0.5, 0.18
-_JUST_LEFT = 0.08  # of faults: only the older pictures show it
-_AT_REST, _NEW_VIEW, _REARRANGED, _RELIT, _SHAKEN, _GREY = 0.06, 0.4, 0.3, 0.6, 0.2, 0.06
-_NEW_POSE = 0.12
+_JUST_LEFT = 0.12  # of faults: only the older pictures show it
+_AT_REST, _NEW_VIEW, _REARRANGED, _RELIT, _SHAKEN, _GREY = 0.06, 0.4, 0.2, 0.45, 0.2, 0.06
+_NEW_POSE = 0.08
 LEAST_WIDTH = {True: 0.035, False: 0.09}  # of a thing, in picture widths, by whether the camera is fixed
 _TRIES = 4
 _NOISE = np.random.default_rng(0).standard_normal((2 * PICTURE_SIZE[1], PICTURE_SIZE[0], 3), np.float32)

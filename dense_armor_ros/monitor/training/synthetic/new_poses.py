@@ -20,6 +20,8 @@ def in_new_pose(pictures: list[np.ndarray], background: np.ndarray, rng: Rng) ->
     moved = []
     for picture in pictures:
         differs = cv2.morphologyEx(distance(picture, background), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+        # Specks of noise must not come along, or small things would pass for normal.
+        differs = cv2.morphologyEx(differs, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
         opacity = cv2.warpAffine(((differs - low) / (high - low)).clip(0, 1), matrix, (width, height))
         robot = cv2.warpAffine(picture, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
         moved.append(background + (robot - background) * cv2.cvtColor(opacity, cv2.COLOR_GRAY2RGB))

@@ -108,7 +108,7 @@ def random_thing(picture: np.ndarray, least_width: float, rng: Rng) -> Thing:
         parts = _loose(least_width * (0.45 / least_width) ** (rng.random() ** 1.5) * width, rng)
     loose, way = kind >= 0.55, rng.random()
     rest_s = (
-        -math.inf if way < 0.2 + 0.15 * loose else -rng.random() if way < 0.35 + 0.25 * loose else math.inf
+        -math.inf if way < 0.2 + 0.25 * loose else -rng.random() if way < 0.35 + 0.35 * loose else math.inf
     )
     standing = rest_s == -math.inf
     return Thing(
