@@ -6,6 +6,7 @@ import pytest
 from support import scenes
 
 from dense_armor_ros.learning.mlp import MLP
+from dense_armor_ros.monitor.channels.outline import region_peaks
 from dense_armor_ros.monitor.channels.sustained import SustainedMinimum
 from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT, Cascade, with_surroundings
 from dense_armor_ros.monitor.model.appearance.egomotion import egomotion, warped
@@ -113,3 +114,12 @@ def test_a_sustained_minimum_is_that_of_its_window():
     values, sustained = np.random.default_rng(0).random(50), SustainedMinimum(3)
     found = [sustained(t, value) for t, value in enumerate(values)]
     assert found == [0, 0, 0, *(values[t - 3 : t + 1].min() for t in range(3, 50))]
+
+
+def test_a_region_shrinks_to_the_things_edges_and_never_vanishes():
+    picture, logits = np.full((60, 80, 3), 120, np.uint8), np.full((30, 40), -3, np.float32)
+    picture[21:29, 21:49] = (200, 60, 60)
+    logits[10:15, 10:25], logits[11:14, 11:24], logits[25, 5] = 6, 12, 9  # the last shows nothing
+    coarse, fitted = (region_peaks(logits, logits, 1.0, guide) > 0 for guide in (None, picture))
+    thing = picture[..., 0] == 200
+    assert (fitted != thing)[:40].sum() <= 8 < (coarse != thing)[:40].sum() / 4 and fitted[48:54, 8:14].any()

@@ -10,7 +10,6 @@ import numpy as np
 
 from dense_armor_ros.monitor.channels.base import Channel
 from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT
-from dense_armor_ros.monitor.model.appearance.log_colour import PICTURE_SIZE
 from dense_armor_ros.monitor.training.classifiers import Classifier
 from dense_armor_ros.monitor.training.training_set import FoldNetworks, TrainingSet
 
@@ -18,7 +17,6 @@ Self = TypeVar("Self", bound="ClassifiedChannel")
 
 _MOST_LOGIT = 18.0  # beyond this a network only extrapolates
 _SMOOTH_S = 0.15
-_OUTLINE_SHARE = 0.3  # of a region's peak: the surer the network, the further its logits spill over
 
 
 @dataclass(eq=False)
@@ -68,17 +66,3 @@ class ClassifiedChannel(Channel):
 
 def softplus(logit: float) -> float:
     return float(np.logaddexp(0, logit))
-
-
-def region_peaks(logits: np.ndarray, shape: np.ndarray, outline: float) -> np.ndarray | None:
-    """A heat map: each region in which `shape` exceeds `outline` has its highest logit's value throughout."""
-    if not np.count_nonzero(logits > outline):
-        return None
-    fine = cv2.resize(shape, PICTURE_SIZE)
-    count, found = cv2.connectedComponents((fine > outline).view(np.uint8))
-    labels = found.astype(np.intp)
-    peaks, inside = np.zeros(count, np.float32), labels > 0
-    highest = cv2.resize(logits, PICTURE_SIZE, interpolation=cv2.INTER_NEAREST)
-    np.maximum.at(peaks, labels[inside], highest[inside])
-    inside &= fine > _OUTLINE_SHARE * peaks[labels]
-    return np.logaddexp(np.float32(0), peaks)[labels] * inside

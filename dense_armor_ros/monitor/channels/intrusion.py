@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dense_armor_ros.monitor.channels.base import Reading
-from dense_armor_ros.monitor.channels.classified import ClassifiedChannel, region_peaks, softplus
+from dense_armor_ros.monitor.channels.classified import ClassifiedChannel, softplus
+from dense_armor_ros.monitor.channels.outline import region_peaks
 from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT, Cascade
 from dense_armor_ros.monitor.model.appearance.log_colour import GRID_SIZE, PICTURE_SIZE
 from dense_armor_ros.monitor.model.observation import Evidence
 from dense_armor_ros.monitor.training.training_set import TrainingSet
 
 _OUTLINE_LOGIT = 1.0
+_NEAR_SHARE = 0.4  # of the threshold: a lower reading seldom shows a mask, so its outline may stay coarse
 _TAIL_LOGITS = 3.3  # above the upper quartile of the peaks
 _LEAST_MOVING_LOGIT = 4.0  # however quiet learning was, a moving camera will meet new scenery
 # A moving camera brings unseen scenery in at the border, and above all at the corners.
@@ -31,7 +33,7 @@ class Intrusion(ClassifiedChannel):
 
     name = "intrusion"
     cause = "intrusion"
-    floor = 2.5
+    floor = 2.0
     window = 2
 
     network: Cascade
@@ -55,8 +57,9 @@ class Intrusion(ClassifiedChannel):
         if evidence.fixed and (strangeness := 1 - evidence.pose_familiarity):
             doubt = (strangeness * _NEW_POSE_DOUBT[evidence.appearance.rarity]).astype(np.float32)
         logits = self._logits(outputs - doubt, judged)
-        heat = region_peaks(logits, self._logits(outputs, judged), _OUTLINE_LOGIT)
-        return Reading(softplus(self._peak(logits, evidence.t)), heat)
+        value = softplus(self._peak(logits, evidence.t))
+        guide = evidence.measurements.picture if value > _NEAR_SHARE * self.threshold else None
+        return Reading(value, region_peaks(logits, self._logits(outputs, judged), _OUTLINE_LOGIT, guide))
 
     def _logits(self, outputs: np.ndarray, judged: np.ndarray) -> np.ndarray:
         return np.where(

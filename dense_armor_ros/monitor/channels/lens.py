@@ -8,7 +8,8 @@ import numpy as np
 
 from dense_armor_ros.learning.mlp import MLP
 from dense_armor_ros.monitor.channels.base import Reading
-from dense_armor_ros.monitor.channels.classified import ClassifiedChannel, region_peaks, softplus
+from dense_armor_ros.monitor.channels.classified import ClassifiedChannel, softplus
+from dense_armor_ros.monitor.channels.outline import region_peaks
 from dense_armor_ros.monitor.channels.sustained import SustainedMinimum
 from dense_armor_ros.monitor.model.appearance.appearance_model import TILES
 from dense_armor_ros.monitor.model.appearance.cascade import LEAST_LOGIT
