@@ -126,13 +126,29 @@ class Ros:
         return heard
 
     def call(self, service_type, name, request=None):
-        if name not in self._clients:
-            self._clients[name] = self.node.create_client(service_type, name)
-        client = self._clients[name]
-        self.until(client.service_is_ready, f"the service {name}")
+        if (key := (name, len(self._processes))) not in self._clients:
+            self._clients[key] = self.node.create_client(service_type, name)
+            self.until(self._clients[key].service_is_ready, f"the service {name}")
+            self._become_known_to(name.rpartition("/")[0])
+        client = self._clients[key]
         future = client.call_async(request or service_type.Request())
         self.until(future.done, f"an answer from {name}")
         return future.result()
+
+    def _become_known_to(self, node):
+        """Fast DDS drops an answer to a client that the server has not discovered yet.
+
+        Clients are discovered in order, so once a newer one gets an answer, the older ones will too.
+        """
+        from rcl_interfaces.srv import ListParameters
+
+        client, asked = self.node.create_client(ListParameters, f"{node}/list_parameters"), []
+
+        def ask():
+            asked.append(client.call_async(ListParameters.Request()))
+
+        self.until(lambda: any(each.done() for each in asked), f"{node} to answer", each=ask, period=0.05)
+        self.node.destroy_client(client)
 
     def set_parameter(self, node, name, value):
         """What `ros2 param set` does; returns the SetParametersResult."""

@@ -15,7 +15,7 @@ from dense_armor_ros.monitor.training.training_set import FoldNetworks, Training
 
 Self = TypeVar("Self", bound="ClassifiedChannel")
 
-_MOST_LOGIT = 18.0  # beyond this a network only extrapolates
+_MOST_LOGIT = 15.0  # beyond this a network only extrapolates
 _SMOOTH_S = 0.15
 
 
