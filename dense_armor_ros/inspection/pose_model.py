@@ -92,13 +92,14 @@ class PoseModel:
             return None
         model = cls._fit_alike(lit, region)
         peaks = model.good_peaks[: len(model.pictures)]
-        odd = to_score(
-            peaks, Peaks(model.good_peaks, model.made_up_peaks, np.empty(0)).threshold()
-        ) > _ODD_SCORE * max(_ODD_PICTURES / len(peaks), 1)
-        if 0 < odd.mean() <= _ODD_SHARE:
-            # The networks that did see such a picture have learned that its defect is good.
-            return cls._fit_alike([model.pictures[index] for index in np.flatnonzero(~odd)], region)
-        return model
+        odd = to_score(peaks, model._own_threshold) > _ODD_SCORE * max(_ODD_PICTURES / len(peaks), 1)
+        if not 0 < odd.mean() <= _ODD_SHARE:
+            return model
+        # The networks that did see such a picture have learned that its defect is good.
+        without = cls._fit_alike([model.pictures[index] for index in np.flatnonzero(~odd)], region)
+        # One network alone may take a good part for defective, so all of the new ones must agree.
+        readings = (without.read(model.pictures[index]) for index in np.flatnonzero(odd))
+        return without if any(each.logits.max() > without._own_threshold for each in readings) else model
 
     @classmethod
     def _fit_alike(cls, pictures: list[KeptPicture], region: Region) -> "PoseModel":
@@ -146,6 +147,10 @@ class PoseModel:
         """A reading's map over the cut-out, where things lay in it."""
         pixels = cv2.resize(cells.astype(np.float32), self.size, interpolation=cv2.INTER_NEAREST)
         return moved_back(cv2.blur(pixels, (CELL - 3, CELL - 3)), move)
+
+    @property
+    def _own_threshold(self) -> float:
+        return Peaks(self.good_peaks, self.made_up_peaks, np.empty(0)).threshold()
 
     @cached_property
     def _layout(self) -> _Layout:
