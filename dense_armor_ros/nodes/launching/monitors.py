@@ -91,12 +91,13 @@ def _per_camera(values: Values, key: str, cameras: int) -> list[str]:
 def _guard(values: Values, installation: Installation, names: list[str]) -> NodePlan:
     shipped = {file.stem: file for file in (installation.config / "guard").glob("*.yaml")}
     asked = [entry for entry in listed(values["guard"]) if entry.lower() not in ("true", "1")]
+    own = [entry for entry in asked if entry not in shipped]
     files = parameter_files(
         *(shipped[entry] for entry in asked if entry in shipped),
         values["params_file"],
-        *(entry for entry in asked if entry not in shipped),
+        *own,
     )
-    for file in parameter_files(*(entry for entry in asked if entry not in shipped)):
+    for file in parameter_files(*own):
         if not any(_guard_sections(file)):
             raise InputError(f"{file} gives the guard nothing, so it would not act: fill it in under '/**:'")
     # Neither the monitors started here nor those that a file names may be left out.
